@@ -1,0 +1,205 @@
+"""What a saved learner or a project holds, to and from its file. See docs/file-format.md."""
+
+import json
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from adaptshot.examples.example import Chosen, ClassNote, Example, KeptPhoto
+from adaptshot.examples.store_file import Purpose, damaged, transaction
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+
+
+class SeenFile(NamedTuple):
+    """A photo file that a project has dealt with, so that it is known again without decoding."""
+
+    size: int
+    photo: str  # the id of the labelled photo, or "" when the file was skipped
+
+
+@dataclass(frozen=True)
+class Saved:
+    examples: list[Example]
+    notes: dict[str, ClassNote]  # an empty note keeps a class that has no photos yet
+    encoder: str  # the identity of the encoder that made the features
+    settings: dict[str, Any]  # JSON values
+    files: dict[str, SeenFile] = field(default_factory=dict)  # by a digest of the file's bytes
+
+
+NOTHING = Saved([], {}, "", {})
+
+
+def save(path: str | os.PathLike[str], saved: Saved) -> None:
+    """Create the file, or replace all that one of ours holds. A failure leaves it as it was."""
+    # In place rather than by renaming a new file over it: Windows refuses that while the file
+    # is open, and a journal left by a killed writer would be played into the wrong file.
+    with opened(path, "create") as file:
+        file.clear()
+        file.write(NOTHING, saved)
+
+
+def load(path: str | os.PathLike[str]) -> Saved:
+    with opened(path, "read") as file:
+        return file.read()
+
+
+@contextmanager
+def opened(path: str | os.PathLike[str], purpose: Purpose) -> Iterator["OpenFile"]:
+    """One transaction. Nobody else writes to the file until it ends."""
+    path = Path(path).expanduser()
+    with transaction(path, purpose) as database:
+        yield OpenFile(database, path)
+
+
+def differences(
+    before: Mapping[Key, Value], after: Mapping[Key, Value]
+) -> tuple[list[Key], dict[Key, Value]]:
+    """The keys that went, and the entries that are new or changed."""
+    gone = [key for key in before if key not in after]
+    put = {
+        key: value
+        for key, value in after.items()
+        if key not in before or (before[key] is not value and before[key] != value)
+    }
+    return gone, put
+
+
+class OpenFile:
+    def __init__(self, database: sqlite3.Connection, path: Path) -> None:
+        self._database = database
+        self._path = path
+
+    @property
+    def revision(self) -> str:
+        """Differs after every write, whoever made it. Empty in a file that is being created."""
+        return self._meta("revision")
+
+    def read(self, known: Saved = NOTHING) -> Saved:
+        """Everything in the file. Photos that are unchanged since `known` are not read again."""
+        rows = self._database.execute
+        try:
+            encoder = self._meta("encoder")
+            photos = self._read_photos(_photos(known))
+            examples = [
+                Example(photos[photo], label, Chosen(chosen), group)
+                for photo, label, chosen, group in rows("SELECT * FROM examples ORDER BY rowid")
+            ]
+            notes = {label: ClassNote(*note) for label, *note in rows("SELECT * FROM notes")}
+            settings = {key: json.loads(text) for key, text in rows("SELECT * FROM settings")}
+            files = {digest: SeenFile(*seen) for digest, *seen in rows("SELECT * FROM files")}
+        except (KeyError, TypeError, ValueError) as error:
+            raise damaged(self._path) from error
+        if not encoder or len({example.photo.id for example in examples}) != len(photos):
+            raise damaged(self._path)
+        return Saved(examples, notes, encoder, settings, files)
+
+    def write(self, before: Saved, after: Saved) -> None:
+        """Turn a file that holds `before` into one that holds `after`, touching what differs."""
+        run = self._database.executemany
+
+        gone, photos = differences(_photos(before), _photos(after))
+        run("DELETE FROM photos WHERE id = ?", zip(gone))
+        run("REPLACE INTO photos VALUES (?,?,?,?,?,?,?,?,?,?,?,?)", map(_row, photos.values()))
+
+        keys, examples = differences(_by_key(before), _by_key(after))
+        run("DELETE FROM examples WHERE photo = ? AND label = ?", keys)
+        run(
+            "REPLACE INTO examples VALUES (?,?,?,?)",
+            ((*key, e.chosen.value, _storable(e.group)) for key, e in examples.items()),
+        )
+
+        gone, notes = differences(before.notes, after.notes)
+        run("DELETE FROM notes WHERE label = ?", zip(gone))
+        run(
+            "REPLACE INTO notes VALUES (?,?,?)",
+            ((label, note.local_name, note.advice) for label, note in notes.items()),
+        )
+
+        gone, settings = differences(before.settings, after.settings)
+        run("DELETE FROM settings WHERE key = ?", zip(gone))
+        run("REPLACE INTO settings VALUES (?,?)", ((k, json.dumps(v)) for k, v in settings.items()))
+
+        gone, files = differences(before.files, after.files)
+        run("DELETE FROM files WHERE digest = ?", zip(gone))
+        run("REPLACE INTO files VALUES (?,?,?)", ((key, *seen) for key, seen in files.items()))
+
+        meta = {"encoder": after.encoder, "revision": os.urandom(8).hex()}
+        run("REPLACE INTO meta VALUES (?,?)", meta.items())
+
+    def clear(self) -> None:
+        for table in ("examples", "photos", "notes", "settings", "files"):
+            self._database.execute(f"DELETE FROM {table}")
+
+    def _meta(self, key: str) -> str:
+        row = self._database.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+        return row[0] if row else ""
+
+    def _read_photos(self, known: dict[str, KeptPhoto]) -> dict[str, KeptPhoto]:
+        rows = self._database.execute
+        if not known:
+            return {row[0]: _photo(*row) for row in rows("SELECT * FROM photos")}
+        photos = {}
+        for id_, checksum in rows("SELECT id, checksum FROM photos").fetchall():
+            if id_ in known and _row(known[id_])[8] == checksum:
+                photos[id_] = known[id_]
+            else:
+                photos[id_] = _photo(*rows("SELECT * FROM photos WHERE id = ?", (id_,)).fetchone())
+        return photos
+
+
+def _photos(saved: Saved) -> dict[str, KeptPhoto]:
+    return {example.photo.id: example.photo for example in saved.examples}
+
+
+def _by_key(saved: Saved) -> dict[tuple[str, str], Example]:
+    return {example.key: example for example in saved.examples}
+
+
+def _storable(name: str) -> str:
+    """A file name that is not valid Unicode reaches Python with characters that SQLite refuses."""
+    return name.encode(errors="replace").decode()
+
+
+def _checksum(name: str, folder: str, *blobs: bytes) -> int:
+    """SQLite does not notice a changed byte inside a value, and changed features give no error."""
+    checksum = zlib.crc32(f"{folder}/{name}".encode())
+    for blob in blobs:
+        checksum = zlib.crc32(blob, checksum)
+    return checksum
+
+
+def _row(photo: KeptPhoto) -> tuple[object, ...]:
+    names = _storable(photo.name), _storable(photo.folder)
+    features = photo.features.astype("<i2", copy=False).tobytes()
+    blobs = photo.fingerprint, features, photo.working_copy
+    measures = float(photo.brightness), float(photo.sharpness), len(photo.features)
+    checksum = _checksum(*names, *blobs)
+    return photo.id, *names, photo.file_size, photo.taken, *measures, checksum, *blobs
+
+
+def _photo(*row: Any) -> KeptPhoto:
+    id_, name, folder, file_size, taken, brightness, sharpness, views, checksum, *blobs = row
+    if _checksum(name, folder, *blobs) != checksum:
+        raise ValueError(f"the checksum of {name} does not match")
+    fingerprint, features, working_copy = blobs
+    return KeptPhoto(
+        id=id_,
+        name=name,
+        folder=folder,
+        file_size=file_size,
+        taken=taken,
+        working_copy=working_copy,
+        fingerprint=fingerprint,
+        features=np.frombuffer(features, "<i2").reshape(views, -1),
+        brightness=brightness,
+        sharpness=sharpness,
+    )
