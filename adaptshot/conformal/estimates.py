@@ -1,0 +1,37 @@
+"""Measured shares, with the interval that says how far to trust them."""
+
+import math
+from dataclasses import dataclass
+
+from adaptshot.conformal.checks import check_count
+from adaptshot.errors import InputError
+
+_Z = 1.959963984540054  # 95% of a normal law lies within this many deviations.
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A share and its 95% interval. `value` is NaN when there was nothing to measure."""
+
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        if math.isnan(self.value):
+            return "not measured"
+        return f"{self.value:.0%} ({100 * self.low:.0f}–{self.high:.0%})"
+
+
+def share(successes: int, total: int) -> Estimate:
+    """`successes / total`, with Wilson's 95% interval."""
+    successes, total = check_count(successes, "successes"), check_count(total, "total")
+    if successes > total:
+        raise InputError(f"There cannot be {successes} successes out of {total}.")
+    if total == 0:
+        return Estimate(math.nan, 0.0, 1.0)
+    centre = (successes + _Z**2 / 2) / (total + _Z**2)
+    reach = _Z * math.sqrt(successes * (total - successes) / total + _Z**2 / 4) / (total + _Z**2)
+    low = centre - reach if successes else 0.0
+    high = centre + reach if successes < total else 1.0
+    return Estimate(successes / total, low, high)
