@@ -1,0 +1,129 @@
+"""One widget a panel: Python renders HTML, and the browser sends back the names of actions."""
+
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+from anywidget import AnyWidget
+from traitlets import Unicode
+
+from adaptshot.errors import AdaptShotError, InputError
+from adaptshot.language import templates, translations
+from adaptshot_widgets.base.actions import ONE_AT_A_TIME, Upload, action
+from adaptshot_widgets.base.jobs import Jobs, from_screen
+
+HERE = Path(__file__).parent
+
+
+class Panel(AnyWidget):
+    """A subclass defines `render` and `summary`, marks methods with `@action`, and calls `redraw`.
+
+    In the HTML, `data-do="name"` on a button, form, select or input runs that action. Its
+    arguments are the JSON in `data-with`, and the control's or the form's values by their names.
+    `data-key="u"` gives a button a key. `data-once` ignores a double click and a held key.
+    """
+
+    _esm = (HERE / "panel.js").read_text(encoding="utf-8")
+    _css = (HERE / "panel.css").read_text(encoding="utf-8")
+
+    html = Unicode().tag(sync=True)
+    status = Unicode().tag(sync=True)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.error: Exception | None = None
+        self.jobs = Jobs(show_progress=self._draw_status, show_errors=self.showing_errors)
+        self._uploads: list[tuple[str, bytearray]] = []
+        self.on_msg(self._receive)
+
+    def render(self) -> str:
+        raise NotImplementedError
+
+    def summary(self) -> str:
+        """The text form: the same on every machine, and no more than 110 characters."""
+        raise NotImplementedError
+
+    @property
+    def language(self) -> str:
+        return "en"
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def redraw(self) -> None:
+        with ONE_AT_A_TIME, self.hold_sync():
+            self.html = self.render()
+            self._draw_status()
+
+    def do(self, name: str, /, **arguments: Any) -> None:
+        """Run an action by name, as a click does, but let its errors through."""
+        method = attrgetter(name)(self)
+        if not hasattr(method, "is_action"):
+            raise InputError(f"{name} is not something that this panel can do.")
+        method(**arguments)
+
+    def download(self, path: Path) -> None:
+        """Hand a file to the browser, which saves it with the user's other downloads."""
+        self.send({"download": path.name}, [path.read_bytes()])
+
+    @action
+    def cancel(self, title: str | None = None) -> None:
+        self.jobs.cancel(title)
+
+    @action
+    def dismiss(self) -> None:
+        self.error = None
+
+    @action
+    def refuse_upload(self, limit_mb: int) -> None:
+        raise InputError(
+            translations(self.language).gettext(
+                "That is more than %(n)s MB. Choose fewer files, or open their folder instead."
+            )
+            % {"n": limit_mb}
+        )
+
+    def close(self) -> None:
+        if self.comm is not None:
+            self.jobs.cancel()
+            self.layout.close()
+        super().close()
+
+    @contextmanager
+    def showing_errors(self) -> Iterator[None]:
+        """The one place that catches errors. Otherwise they would go to a log that nobody reads."""
+        try:
+            yield
+        except Exception as error:
+            self.error = error
+            self._draw_status()
+
+    def _receive(self, _: object, message: dict[str, Any], buffers: list[memoryview]) -> None:
+        if "chunk" in message:
+            if message["start"] == 0:
+                self._uploads[message["file"] :] = [(message["chunk"], bytearray())]
+            self._uploads[-1][1].extend(buffers[0] if buffers else b"")
+            return
+        arguments = message["with"]
+        if "upload" in message:
+            arguments[message["upload"]] = [Upload(n, bytes(data)) for n, data in self._uploads]
+            self._uploads = []
+        self.error = None
+        token = from_screen.set(True)
+        with self.showing_errors():
+            self.do(message["do"], **arguments)
+        from_screen.reset(token)
+        self.send({"answered": message["id"]})
+
+    def _draw_status(self) -> None:
+        unexpected = self.error and not isinstance(self.error, AdaptShotError | OSError)
+        page = templates("adaptshot_widgets", self.language).get_template("status.html")
+        with ONE_AT_A_TIME:
+            self.status = page.render(
+                error=self.error,
+                details="".join(traceback.format_exception(self.error)) if unexpected else "",
+                jobs=[job for job in self.jobs.running if not job.cancelled],
+            )
