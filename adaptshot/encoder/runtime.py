@@ -1,0 +1,84 @@
+"""The one place that imports onnxruntime, and that decides where a network runs."""
+
+import os
+import re
+import warnings
+from typing import Any
+
+from adaptshot.errors import AdaptShotWarning, DeviceError
+
+# onnxruntime 1.29 and later send telemetry from native code unless this is set before the import.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+import onnxruntime
+
+onnxruntime.disable_telemetry_events()  # in case the host program imported it first
+
+CUDA = "CUDAExecutionProvider"
+CPU = "CPUExecutionProvider"
+HOW_TO_GET_CUDA = "pip uninstall onnxruntime, then pip install onnxruntime-gpu[cuda,cudnn]"
+
+
+def cuda_is_built_in() -> bool:
+    return CUDA in onnxruntime.get_available_providers()
+
+
+def usable_cores() -> int:
+    """The cores that this process may use, which in a container are fewer than the machine's."""
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+def open_session(
+    model: bytes, *, device: str, gpu_memory_limit_mb: int | None, allow_cpu_fallback: bool
+) -> tuple[Any, str]:
+    """An inference session, and the device that it really runs on."""
+    if device == "cpu":
+        if gpu_memory_limit_mb is not None:
+            raise DeviceError('gpu_memory_limit_mb limits a GPU. Add device="cuda", or remove it.')
+        return _session(model, [CPU]), "cpu"
+    gpu = re.fullmatch(r"cuda(?::(\d+))?", str(device))
+    if not gpu:
+        raise DeviceError(f'device is {device!r}. Use "cpu", "cuda", or "cuda:1" for a second GPU.')
+    number = int(gpu[1] or 0)
+    try:
+        return _cuda_session(model, number, gpu_memory_limit_mb), f"cuda:{number}"
+    except DeviceError as error:
+        if not allow_cpu_fallback:
+            raise DeviceError(
+                f'{error} Or use device="cpu", or pass allow_cpu_fallback=True.'
+            ) from error
+        warnings.warn(f"{error} Running on the CPU instead.", AdaptShotWarning, stacklevel=4)
+        return _session(model, [CPU]), "cpu"
+
+
+def _cuda_session(model: bytes, number: int, memory_limit_mb: int | None) -> Any:
+    if not cuda_is_built_in():
+        raise DeviceError(f"This onnxruntime cannot use a GPU. To add that: {HOW_TO_GET_CUDA}.")
+    # TF32 rounds to 10 bits, and features must match those that a CPU saved.
+    options: dict[str, int | str] = {"device_id": number, "use_tf32": 0}
+    if memory_limit_mb is not None:
+        options["gpu_mem_limit"] = memory_limit_mb * 2**20
+        options["arena_extend_strategy"] = "kSameAsRequested"
+        options["cudnn_conv_use_max_workspace"] = 0
+    if hasattr(onnxruntime, "preload_dlls"):  # finds the CUDA libraries that pip installed
+        onnxruntime.preload_dlls()
+    failed = f"GPU {number} could not be started"
+    remedy = "Check that nvidia-smi lists it, and that CUDA and cuDNN are installed."
+    try:
+        session = _session(model, [(CUDA, options), CPU])
+    except Exception as error:  # onnxruntime's errors share no narrower class
+        raise DeviceError(f"{failed} ({error}). {remedy}") from error
+    if CUDA not in session.get_providers():  # onnxruntime falls back without raising
+        raise DeviceError(f"{failed}. {remedy}")
+    session.disable_fallback()
+    return session
+
+
+def _session(model: bytes, providers: list[Any]) -> Any:
+    options = onnxruntime.SessionOptions()
+    # The network is so small that a photo on each core beats all cores on one photo.
+    options.intra_op_num_threads = 1
+    options.inter_op_num_threads = 1
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(model, options, providers=providers)
