@@ -1,0 +1,5 @@
+"""`python -m adaptshot`, for when the `adaptshot` command is not on the PATH."""
+
+from adaptshot.cli import main
+
+raise SystemExit(main())
