@@ -1,0 +1,48 @@
+"""What several commands share: progress bars, and the options of a learner."""
+
+import argparse
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+
+@contextmanager
+def progress_bar(title: str, *, unit: str = "photo") -> Iterator[Callable[[int, int], None]]:
+    """Gives a `progress(done, total)` callback. The bar is drawn only in a terminal."""
+    from tqdm import tqdm
+
+    with tqdm(desc=title, unit=unit, disable=None, leave=False, dynamic_ncols=True) as bar:
+
+        def progress(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield progress
+
+
+def add_learner_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("the learner", argument_default=argparse.SUPPRESS)
+    group.add_argument(
+        "--alpha",
+        dest="conformal_alpha",
+        type=float,
+        metavar="SHARE",
+        help="share of photos whose set may miss the right class (default: 0.1, or as saved)",
+    )
+    group.add_argument(
+        "--per-class",
+        action=argparse.BooleanOptionalAction,
+        help="hold to that share in each class, which needs more photos (default: no, or as saved)",
+    )
+    group.add_argument(
+        "--encoder", type=Path, metavar="ONNX", help="an encoder made by `adaptshot finetune`"
+    )
+    group.add_argument("--device", help="cpu (the default), cuda or cuda:N")
+    group.add_argument("--threads", type=int, metavar="N", help="use at most this many cores")
+
+
+def learner_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The options that were given, as FewShotLearner takes them. The rest keep its defaults."""
+    names = ("conformal_alpha", "per_class", "encoder", "device", "threads")
+    return {name: getattr(args, name) for name in names if name in args}
