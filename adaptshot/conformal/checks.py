@@ -36,6 +36,14 @@ def as_shares(values: ArrayLike, name: str, *dimensions: int) -> Floats:
     return array
 
 
+def as_weights(values: ArrayLike, name: str) -> Floats:
+    """Like `as_numbers`, for one finite value of 0 or more in each row."""
+    array = as_numbers(values, name, 1)
+    if array.size and (array.min() < 0 or np.isinf(array.max())):
+        raise InputError(f"{name} must be finite, and 0 or more.")
+    return array
+
+
 def as_flags(values: ArrayLike, name: str, dimensions: int) -> Bools:
     """`values` as booleans. Ones and zeros will do."""
     if isinstance(values, np.ndarray) and values.dtype == bool and values.ndim == dimensions:

@@ -1,15 +1,21 @@
 """P-values, the one primitive, and the exact comparisons that turn them into sets."""
 
 import math
+from bisect import bisect_left
 from numbers import Real
+from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from adaptshot.arrays import Bools, Floats
+from adaptshot.arrays import Bools, Floats, Ints
+from adaptshot.conformal.checks import as_numbers, as_weights, check_same_length
 from adaptshot.errors import InputError
 
 # Far below any 1 / (n + 1), and far above the rounding error in an α such as 1 - 0.9.
-_ROUNDING = 1e-12
+ROUNDING = 1e-12
+# From this many scores on, searching in sorted order saves more in cache misses than sorting costs.
+_MANY = 512
 
 
 def check_alpha(alpha: float) -> float:
@@ -21,27 +27,90 @@ def check_alpha(alpha: float) -> float:
     return float(alpha)
 
 
-def p_values(calibration: Floats, scores: Floats, *, weights: Floats | None = None) -> Floats:
+def p_values(
+    calibration: ArrayLike, scores: ArrayLike, *, weights: ArrayLike | None = None
+) -> Floats:
     """Share of the calibration scores at least as strange as each of `scores`, itself counted.
 
     `calibration` is (n,) with `scores` of any shape, or (n, k) with `scores` (k,) when each
     score has a column of its own. `weights` (n,) are relative to the new score's weight of 1.
     """
-    weights = np.ones(len(calibration)) if weights is None else weights
-    if calibration.ndim == 2:
-        stranger = weights @ (calibration >= scores)
-    else:
-        order = np.argsort(calibration)
-        from_the_top = np.append(np.cumsum(weights[order][::-1])[::-1], 0.0)
-        stranger = from_the_top[np.searchsorted(calibration[order], scores, side="left")]
-    return np.asarray((stranger + 1) / (weights.sum() + 1))
+    known, new = as_numbers(calibration, "calibration", 1, 2), as_numbers(scores, "scores")
+    if weights is not None:
+        weights = as_weights(weights, "weights")
+        check_same_length(calibration=known, weights=weights)
+    if known.ndim == 1:
+        return Ranking(known, weights).p_values(new)
+    if new.size != 1 and new.shape[-1:] != known.shape[1:]:
+        raise InputError(
+            f"calibration has shape {known.shape}, so scores needs {known.shape[1]} entries, "
+            f"but it has shape {new.shape}."
+        )
+    weights = np.ones(len(known)) if weights is None else weights
+    return np.asarray((weights @ (known >= new) + 1) / (weights.sum() + 1))
 
 
-def passes(p: Floats | float, alpha: float) -> Bools:
+def passes(p: ArrayLike, alpha: float) -> Bools:
     """Where `p > alpha`, so that the label stays in the set. Exact when they are equal."""
-    return np.asarray(p) > alpha + _ROUNDING
+    return exceeds(as_numbers(p, "p"), check_alpha(alpha))
 
 
 def labels_needed(alpha: float) -> int:
     """The fewest calibration examples with which a label can be ruled out at `alpha`."""
-    return math.ceil(1 / (check_alpha(alpha) + _ROUNDING)) - 1
+    return math.ceil(1 / (check_alpha(alpha) + ROUNDING)) - 1
+
+
+def threshold(calibration: ArrayLike, alpha: float) -> float:
+    """The largest score that passes at `alpha`. Infinite with too few calibration scores (n,)."""
+    return Ranking(as_numbers(calibration, "calibration", 1)).threshold(check_alpha(alpha))
+
+
+def exceeds(p: Floats, level: float | Floats) -> Bools:
+    """`passes` without its checks, for levels that may leave (0, 1) or differ by class."""
+    return np.asarray(p > level + ROUNDING)
+
+
+class Ranking:
+    """Calibration scores (n,), sorted once. `own` is always the weight of the new score."""
+
+    def __init__(self, scores: Floats, weights: Floats | None = None) -> None:
+        if weights is None:
+            self._scores = np.sort(scores)
+            self._from_the_top = np.arange(len(scores), -1, -1.0)
+        else:
+            order = np.argsort(scores)
+            self._scores = scores[order]
+            self._from_the_top = np.append(np.cumsum(weights[order][::-1])[::-1], 0.0)
+
+    def p_values(self, scores: Floats, own: float = 1.0, draws: Floats | None = None) -> Floats:
+        """`stranger(...)` as a share of all the weight."""
+        return np.asarray(self.stranger(scores, own, draws) / (self._from_the_top[0] + own))
+
+    def stranger(self, scores: Floats, own: float = 1.0, draws: Floats | None = None) -> Floats:
+        """The weight at or above each score, its own included. Uniform `draws` split the ties."""
+        at_least = self._from_the_top[self._below(scores)] + own
+        if draws is None:
+            return np.asarray(at_least)
+        above = self._from_the_top[self._below(scores, or_equal=True)]
+        return np.asarray(above + draws * (at_least - above))
+
+    def threshold(self, alpha: float, own: float = 1.0) -> float:
+        """The largest score whose p-value passes, so that sets need one comparison each."""
+        total = self._from_the_top[0] + own
+        ranks = range(len(self._from_the_top))
+        passing = bisect_left(
+            ranks, True, key=lambda i: (self._from_the_top[i] + own) / total <= alpha + ROUNDING
+        )
+        if passing == len(ranks):
+            return math.inf
+        return float(self._scores[passing - 1]) if passing else -math.inf
+
+    def _below(self, scores: Floats, *, or_equal: bool = False) -> Ints:
+        side: Literal["left", "right"] = "right" if or_equal else "left"
+        if scores.size < _MANY:
+            return self._scores.searchsorted(scores, side)
+        flat = scores.ravel()
+        order = np.argsort(flat)
+        below = np.empty(len(flat), dtype=np.intp)
+        below[order] = self._scores.searchsorted(flat[order], side)
+        return below.reshape(scores.shape)

@@ -1,0 +1,48 @@
+"""Adaptive conformal inference (ACI), for streams whose true labels arrive as they go."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from adaptshot.arrays import Bools, Floats
+from adaptshot.conformal.checks import as_flags, as_shares, check_share
+from adaptshot.conformal.classes import labelled
+from adaptshot.conformal.ranks import check_alpha, exceeds
+
+
+class AdaptiveConformal:
+    """Lowers its level after each miss, and raises it a little after each hit.
+
+    Whatever the stream does, the share missed after t updates is within
+    `(max(α, 1 − α) + step) / (step × t)` of α, if each update comes before the next set.
+    `level` is the α in force: below 0 the set is every label, and from 1 on it is empty.
+    """
+
+    def __init__(self, alpha: float = 0.1, *, step: float = 0.02) -> None:
+        self.alpha, self.step = check_alpha(alpha), check_share(step, "step")
+        self.level = self.alpha
+
+    def predict_set(self, p_values: ArrayLike) -> Bools:
+        """The set for one row (C,) of p-values, or for several (m, C), at the level in force."""
+        return exceeds(as_shares(p_values, "p_values", 1, 2), self.level)
+
+    def update(self, *, covered: bool) -> None:
+        """Say whether the last set held the true label."""
+        self._move(bool(as_flags(covered, "covered", 0)))
+
+    def replay(
+        self, p_values: ArrayLike, labels: Iterable[Any], *, classes: Iterable[Any] | None = None
+    ) -> tuple[Bools, Floats]:
+        """Predict and update for each row (t, C) in turn. Returns the sets and their levels."""
+        table = as_shares(p_values, "p_values", 2)
+        _, columns = labelled(table, "p_values", labels, classes)
+        levels = np.empty(len(table))
+        for row, true in enumerate(table[np.arange(len(table)), columns]):
+            levels[row] = self.level
+            self._move(bool(exceeds(true, self.level)))
+        return exceeds(table, levels[:, None]), levels
+
+    def _move(self, covered: bool) -> None:
+        self.level += self.step * (self.alpha - (not covered))

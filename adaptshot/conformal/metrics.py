@@ -1,0 +1,118 @@
+"""Measure sets on labelled rows that did not calibrate them."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from adaptshot.arrays import Bools, Floats, Ints
+from adaptshot.conformal.checks import as_flags, as_shares, as_weights
+from adaptshot.conformal.classes import labelled, rows_by_group
+from adaptshot.conformal.estimates import Estimate, share
+from adaptshot.conformal.ranks import ROUNDING, check_alpha
+from adaptshot.errors import InputError
+
+
+@dataclass(frozen=True)
+class SetReport:
+    """Coverage overall and in parts. `alone` is the share of sets that hold just one label."""
+
+    rows: int
+    coverage: Estimate
+    set_size: float
+    alone: Estimate
+    wrong_when_alone: Estimate
+    empty: Estimate
+    by_class: dict[Any, Estimate]
+    by_size: dict[int, Estimate]
+    by_group: dict[Any, Estimate]
+
+    def __str__(self) -> str:
+        return (
+            f"Coverage {self.coverage} of {self.rows} rows, with {self.set_size:.2f} labels a set. "
+            f"Answered alone {self.alone}; wrong among those {self.wrong_when_alone}."
+        )
+
+
+def evaluate_sets(
+    sets: ArrayLike,
+    labels: Iterable[Any],
+    *,
+    classes: Iterable[Any] | None = None,
+    groups: Iterable[Any] | None = None,
+) -> SetReport:
+    """Compare `sets` (m, C) with the true `labels` (m,). Intervals take rows as independent."""
+    table = as_flags(sets, "sets", 2)
+    names, columns = labelled(table, "sets", labels, classes)
+    covered, sizes = table[np.arange(len(table)), columns], table.sum(axis=1)
+    by_size = _shares(covered, sizes, table.shape[1] + 1)
+    members = {} if groups is None else rows_by_group(groups, table)
+    return SetReport(
+        rows=len(table),
+        coverage=_share(covered),
+        set_size=float(sizes.mean()) if len(table) else math.nan,
+        alone=_share(sizes == 1),
+        wrong_when_alone=_share(~covered[sizes == 1]),
+        empty=_share(sizes == 0),
+        by_class=dict(zip(names.names, _shares(covered, columns, table.shape[1]), strict=True)),
+        by_size={size: each for size, each in enumerate(by_size) if not math.isnan(each.value)},
+        by_group={group: _share(covered[rows]) for group, rows in members.items()},
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class TradeOff:
+    """What each target (1 − α) gives. `wrong_when_alone` is NaN where no answer is alone."""
+
+    targets: Floats
+    coverage: Floats
+    set_size: Floats
+    alone: Floats
+    wrong_when_alone: Floats
+
+    def cost(self, *, wrong: float, expert: float) -> Floats:
+        """Mean cost per row, if single answers are acted on and all others go to an expert."""
+        as_weights([wrong, expert], "Costs")
+        mistakes = self.alone * np.nan_to_num(self.wrong_when_alone)
+        return np.asarray(wrong * mistakes + expert * (1 - self.alone))
+
+
+def trade_off(
+    p_values: ArrayLike,
+    labels: Iterable[Any],
+    alphas: ArrayLike | None = None,
+    *,
+    classes: Iterable[Any] | None = None,
+) -> TradeOff:
+    """Measure the sets `p_values > α` at each of `alphas`: by default, targets of 50% to 99%."""
+    table = as_shares(p_values, "p_values", 2)
+    _, columns = labelled(table, "p_values", labels, classes)
+    if not len(table) or table.shape[1] < 2:
+        raise InputError(f"p_values has shape {table.shape}. Give a row or more, and two classes.")
+    levels = np.arange(50, 0, -1) / 100 if alphas is None else as_shares(alphas, "alphas", 1)
+    for level in levels.tolist():
+        check_alpha(level)
+
+    def passing(p: Floats) -> Floats:
+        failing = np.searchsorted(np.sort(p, axis=None), levels + ROUNDING, side="right")
+        return np.asarray((p.size - failing) / len(table))
+
+    true = table[np.arange(len(table)), columns]
+    second, first = np.partition(table, -2, axis=1)[:, -2:].T
+    # A row is alone at the levels between its two largest p-values.
+    alone = passing(first) - passing(second)
+    wrong = passing(first[true < first]) - passing(second[true < first])
+    among = np.divide(wrong, alone, out=np.full(len(levels), np.nan), where=alone > 0)
+    return TradeOff(1 - levels, passing(true), passing(table), alone, np.minimum(among, 1))
+
+
+def _share(flags: Bools) -> Estimate:
+    return share(int(flags.sum()), len(flags))
+
+
+def _shares(flags: Bools, keys: Ints, count: int) -> list[Estimate]:
+    hits, totals = np.bincount(keys[flags], minlength=count), np.bincount(keys, minlength=count)
+    return [share(hit, total) for hit, total in zip(hits.tolist(), totals.tolist(), strict=True)]
