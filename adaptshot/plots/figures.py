@@ -1,0 +1,71 @@
+"""Figures that need no pyplot, show in a notebook, and repaint only what has moved."""
+
+import io
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from adaptshot.conformal.checks import check_count
+
+# The start of the gid of each artist that a plot keeps and moves.
+KEPT = "adaptshot."
+PLOT_SIZE = (5.2, 3.6)
+
+
+def figure(
+    rows: int = 1, columns: int = 1, *, size: tuple[float, float] | None = None, dpi: int = 100
+) -> Figure:
+    """A figure of `size` inches with a grid of axes, which `.axes` lists row by row."""
+    rows, columns = check_count(rows, "rows", least=1), check_count(columns, "columns", least=1)
+    size = size or (PLOT_SIZE[0] * columns, PLOT_SIZE[1] * rows)
+    made = _NotebookFigure(figsize=size, dpi=dpi, layout="constrained", facecolor="white")
+    _Canvas(made)
+    made.subplots(rows, columns)
+    return made
+
+
+def to_png(figure: Figure) -> bytes:
+    """The figure as PNG bytes. One of ours reuses its frame while that is unchanged."""
+    file = io.BytesIO()
+    if isinstance(figure.canvas, _Canvas):
+        figure.canvas.repaint().convert("RGB").save(file, "PNG", compress_level=1)
+    else:
+        figure.savefig(file, format="png")
+    return file.getvalue()
+
+
+def is_kept(artist: Artist) -> bool:
+    """Whether one of the plots made this artist, and will move it."""
+    return (artist.get_gid() or "").startswith(KEPT)
+
+
+class _NotebookFigure(Figure):
+    def _repr_png_(self) -> bytes:
+        return to_png(self)
+
+
+class _Canvas(FigureCanvasAgg):
+    _background: Any = None
+
+    def draw(self) -> None:
+        self._background = None
+        super().draw()  # type: ignore[no-untyped-call]
+
+    def repaint(self) -> Image.Image:
+        moving = [each for ax in self.figure.axes for each in ax.get_children() if is_kept(each)]
+        for artist in moving:
+            # An animated artist is left out of the background, and moves without making it stale.
+            artist.set_animated(True)
+        if self._background is None or self.figure.stale:
+            self.draw()
+            self._background = self.copy_from_bbox(self.figure.bbox)  # type: ignore[no-untyped-call]
+        else:
+            self.restore_region(self._background)  # type: ignore[no-untyped-call]
+        for artist in sorted(moving, key=Artist.get_zorder):
+            if artist.axes is not None and artist.axes.get_visible():
+                self.figure.draw_artist(artist)
+        return Image.fromarray(np.asarray(self.buffer_rgba()))  # type: ignore[no-untyped-call]
