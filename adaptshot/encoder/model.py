@@ -3,7 +3,8 @@
 import base64
 import hashlib
 import os
-from functools import cache, lru_cache
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from adaptshot.arrays import Pixels
 from adaptshot.encoder.runtime import open_session, usable_cores
 from adaptshot.errors import DeviceError, EncoderError, InputError
+from adaptshot.photos.repeats import TRACE_BYTES, Trace, find_among
 
 BUNDLED = Path(__file__).parent.parent / "data" / "encoder.onnx"
 
@@ -21,21 +23,10 @@ BUNDLED = Path(__file__).parent.parent / "data" / "encoder.onnx"
 # is then exact, so answers depend on neither the order of the examples nor the BLAS in use.
 FEATURE_SCALE = 4000
 
-SIGNATURE_BITS = 256
-_SAME_LEAF_BITS = 40  # signatures this close come from features about 0.88 alike
 
-
-def signature(features: NDArray[Any]) -> bytes:
-    """A few bytes that are nearly the same for nearly the same features (d,)."""
-    buckets, signs = _hashing(len(features))
-    return np.packbits(np.bincount(buckets, signs * features, SIGNATURE_BITS) > 0).tobytes()
-
-
-@cache
-def _hashing(length: int) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
-    # SHAKE rather than a random generator, whose stream may change between NumPy versions.
-    noise = np.frombuffer(hashlib.shake_128(b"signature").digest(2 * length), np.uint8)
-    return noise[:length], np.where(noise[length:] < 128, 1, -1).astype(np.float32)
+def record_photos(traces: Iterable[Trace]) -> str:
+    """The "trained_on" note of an encoder file."""
+    return base64.b64encode(b"".join(sorted(set(traces)))).decode()
 
 
 class Encoder:
@@ -50,7 +41,10 @@ class Encoder:
         gpu_memory_limit_mb: int | None = None,
         allow_cpu_fallback: bool = False,
     ) -> None:
-        for option, value in {"threads": threads, "gpu_memory_limit_mb": gpu_memory_limit_mb}.items():
+        for option, value in {
+            "threads": threads,
+            "gpu_memory_limit_mb": gpu_memory_limit_mb,
+        }.items():
             if value is not None and not (isinstance(value, Integral) and value >= 1):
                 raise InputError(f"{option} is {value!r}. Give a whole number, 1 or more.")
         self.threads = threads or min(usable_cores(), 8)
@@ -76,19 +70,23 @@ class Encoder:
             raise ValueError("it is another kind of model")
         self.size: int = self._session.get_inputs()[0].shape[1]
         self.temperature = float(notes["temperature"])
-        trained_on = np.frombuffer(base64.b64decode(notes.get("trained_on", "")), np.uint8)
-        self._trained_on = trained_on.reshape(-1, SIGNATURE_BITS // 8)
+        record = base64.b64decode(notes.get("trained_on", ""))
+        starts = range(0, len(record), TRACE_BYTES)
+        self.trained_on = [Trace(record[start : start + TRACE_BYTES]) for start in starts]
+        self._recognised: dict[Trace, bool] = {}
 
     def features(self, pixels: Pixels) -> NDArray[np.int16]:
         """The features (d,) of pixels (size, size, 3), of length `FEATURE_SCALE`."""
         (unit,) = self._session.run(None, {"photo": pixels[None]})
         return np.asarray(np.rint(unit[0] * FEATURE_SCALE), dtype=np.int16)
 
-    def was_trained_on(self, features: NDArray[np.int16]) -> bool:
-        """Whether these are the features of a photo that trained this encoder, or of a repeat."""
-        differing = self._trained_on ^ np.frombuffer(signature(features), np.uint8)
-        distances = np.bitwise_count(differing.view(np.uint64)) @ np.ones(4, np.uint16)
-        return bool((distances <= _SAME_LEAF_BITS).any())
+    def was_trained_on(self, traces: Sequence[Trace]) -> list[bool]:
+        """For each photo, whether it or a repeat of it trained this encoder."""
+        if not self.trained_on:
+            return [False] * len(traces)
+        new = [trace for trace in traces if trace not in self._recognised]
+        self._recognised.update(zip(new, map(bool, find_among(new, self.trained_on)), strict=True))
+        return [self._recognised[trace] for trace in traces]
 
     def __getstate__(self) -> tuple[Any, ...]:
         return self.name, self.threads, self._model, self._options

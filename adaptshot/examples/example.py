@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+
+from adaptshot.photos.repeats import Trace
 
 
 class Chosen(StrEnum):
@@ -16,20 +19,30 @@ class Chosen(StrEnum):
     CORRECTED = "corrected"  # the user overruled the model's answer
 
 
-@dataclass(frozen=True, eq=False)
-class KeptPhoto:
-    """All that a learner keeps of a photo. The original file is never needed again."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class EncodedPhoto:
+    """All that an answer needs of a photo, in about 15 KB."""
 
-    id: str  # a digest of the pixels, so it survives renaming and moving
     name: str  # the file's name; never its whole path, which would travel with a shared project
-    folder: str  # the name of the folder that held it
-    file_size: int  # bytes, or 0 when it did not come from a file
-    taken: str  # ISO date and time, or "" when unknown
-    working_copy: bytes = field(repr=False)  # a small upright JPEG without EXIF
     fingerprint: bytes = field(repr=False)  # for spotting repeats
     features: NDArray[np.int16] = field(repr=False)  # (views, d); the first view is the photo
     brightness: float
     sharpness: float
+
+    @cached_property
+    def trace(self) -> Trace:
+        return Trace.of(self.fingerprint, self.features[0])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class KeptPhoto(EncodedPhoto):
+    """All that a learner keeps of a labelled photo. The original file is never needed again."""
+
+    id: str  # a digest of the pixels, so it survives renaming and moving
+    folder: str  # the name of the folder that held it
+    file_size: int  # bytes, or 0 when it did not come from a file
+    taken: str  # ISO date and time, or "" when unknown
+    working_copy: bytes = field(repr=False)  # a small upright JPEG without EXIF
 
 
 @dataclass(frozen=True)

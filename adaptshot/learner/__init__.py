@@ -1,0 +1,1 @@
+"""Examples to `FewShotLearner` to `Prediction`."""

@@ -1,0 +1,50 @@
+"""Whether new photos were taken in conditions like those of the labelled ones."""
+
+import random
+from collections.abc import Iterable
+from typing import Literal
+
+import numpy as np
+
+from adaptshot.conformal import DriftResult, detect_drift
+from adaptshot.examples import EncodedPhoto
+from adaptshot.learner.fit import Fit
+from adaptshot.photos.repeats import Repeats, Trace, clusters
+
+_MUCH_DARKER, _MUCH_SOFTER = 0.6, 0.6  # shares of the labelled photos' median
+
+
+def retake_reason(fit: Fit, photo: EncodedPhoto) -> Literal["dark", "blurred"] | None:
+    """Flags only what is both far from the usual and beyond nearly all the labelled photos."""
+    taught = np.array([(e.photo.brightness, e.photo.sharpness) for e in fit.examples.taught])
+    lowest, usual = np.quantile(taught, [0.05, 0.5], axis=0)
+    dark, soft = np.minimum(lowest, usual * [_MUCH_DARKER, _MUCH_SOFTER])
+    if photo.brightness < dark:
+        return "dark"
+    return "blurred" if photo.sharpness < soft else None
+
+
+def drift(fit: Fit, photos: Iterable[EncodedPhoto], *, shuffle: bool, seed: int) -> DriftResult:
+    """Watch three scores of each new leaf: its novelty, its darkness and its blur."""
+    scores: dict[Trace, tuple[float, float, float]] = {}
+    for photo in photos:
+        _, (variance,) = fit.ridge.project(photo.features[:1].astype(np.float32))
+        scores.setdefault(photo.trace, (variance, -photo.brightness, -photo.sharpness))
+    # Repeats would count one surprise many times, and a folder's order groups like with like.
+    labelled = [example.photo.trace for example in fit.examples]
+    leaf = clusters(Repeats([*labelled, *scores]).pairs())
+    seen = {leaf.get(trace, trace) for trace in labelled}
+    stream = []
+    for trace, row in scores.items():
+        if leaf.get(trace, trace) not in seen:
+            seen.add(leaf.get(trace, trace))
+            stream.append(row)
+    if shuffle:
+        stream.sort()
+        random.Random(seed).shuffle(stream)
+    taught = fit.examples.taught
+    reference = [
+        (fit.left_out_variances[i], -taught[i].photo.brightness, -taught[i].photo.sharpness)
+        for i in fit.independent
+    ]
+    return detect_drift(np.reshape(reference, (-1, 3)), np.reshape(stream, (-1, 3)), seed=seed)

@@ -1,0 +1,126 @@
+"""Photos to `EncodedPhoto`s and `KeptPhoto`s, one at a time or as a stream on all cores."""
+
+import hashlib
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from adaptshot.arrays import Pixels
+from adaptshot.encoder import Encoder
+from adaptshot.errors import PhotoError
+from adaptshot.examples import EncodedPhoto, KeptPhoto
+from adaptshot.photos import Photo, date_taken, name_of, read_photo, to_jpeg, to_square
+from adaptshot.photos.quality import brightness_and_sharpness
+from adaptshot.photos.repeats import fingerprint
+
+AnyPhoto: TypeAlias = Photo | EncodedPhoto
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+WORKING_COPY_PIXELS = 448
+
+
+def features_of(encoder: Encoder, photo: AnyPhoto) -> NDArray[np.int16]:
+    """All that an answer needs, and nothing else: this is the fast path."""
+    if isinstance(photo, EncodedPhoto):
+        return np.asarray(photo.features[0])
+    return encoder.features(to_square(read_photo(photo, size=encoder.size), encoder.size))
+
+
+def encode(encoder: Encoder, photo: AnyPhoto) -> EncodedPhoto:
+    if isinstance(photo, EncodedPhoto):
+        return photo
+    pixels = to_square(read_photo(photo, size=encoder.size), encoder.size)
+    return EncodedPhoto(name=name_of(photo), **_measured(encoder, [pixels]))
+
+
+def keep(encoder: Encoder, photo: Photo | KeptPhoto) -> KeptPhoto:
+    if isinstance(photo, KeptPhoto):
+        return photo
+    image = read_photo(photo, size=encoder.size)
+    working_copy = to_jpeg(image, longest=WORKING_COPY_PIXELS)
+    path = Path(photo).expanduser().absolute() if isinstance(photo, str | os.PathLike) else None
+    return KeptPhoto(
+        id=hashlib.sha256(working_copy).hexdigest()[:24],
+        name=name_of(path),
+        folder=name_of(path and path.parent),
+        file_size=path.stat().st_size if path else 0,
+        taken=date_taken(photo),
+        working_copy=working_copy,
+        **_measured(encoder, _views(image, encoder.size)),
+    )
+
+
+def encode_again(encoder: Encoder, photo: KeptPhoto) -> KeptPhoto:
+    """The photo with features from another encoder, made from its working copy."""
+    views = _views(read_photo(photo.working_copy, size=encoder.size), encoder.size)
+    return replace(photo, **_measured(encoder, views) | {"fingerprint": photo.fingerprint})
+
+
+def _views(image: Image.Image, size: int) -> list[Pixels]:
+    return [to_square(image, size)]
+
+
+def _measured(encoder: Encoder, views: list[Pixels]) -> dict[str, Any]:
+    brightness, sharpness = brightness_and_sharpness(views[0])
+    return {
+        "features": np.stack([encoder.features(view) for view in views]),
+        "fingerprint": fingerprint(views[0]),
+        "brightness": brightness,
+        "sharpness": sharpness,
+    }
+
+
+def in_batches(
+    work: Callable[[Encoder, Item], Result],
+    encoder: Encoder,
+    photos: Iterable[Item],
+    executor: Executor | None = None,
+) -> Iterator[list[tuple[Item, Result | PhotoError]]]:
+    """Each photo with its result, in order, with only a bounded number in flight."""
+    # Batches start small, so that a few photos still spread over the cores.
+    largest, in_flight = (32, 256) if executor else (8, 2 * encoder.threads)
+    waiting = iter(photos)
+    pending: deque[tuple[list[Item], Future[list[Result | PhotoError]]]] = deque()
+    with ExitStack() as stack:
+        pool = executor or stack.enter_context(ThreadPoolExecutor(encoder.threads))
+        stack.callback(lambda: [future.cancel() for _, future in pending])
+        sent = 0
+        while True:
+            batch = list(islice(waiting, min(largest, 1 + sent // (4 * encoder.threads))))
+            if batch:
+                pending.append((batch, pool.submit(each, work, encoder, batch)))
+                sent += len(batch)
+            if not pending:
+                return
+            if not batch or len(pending) > in_flight:
+                done, future = pending.popleft()
+                yield list(zip(done, future.result(), strict=True))
+
+
+def stream(
+    work: Callable[[Encoder, Item], Result], encoder: Encoder, photos: Iterable[Item]
+) -> Iterator[Result | PhotoError]:
+    return (result for batch in in_batches(work, encoder, photos) for _, result in batch)
+
+
+def each(
+    work: Callable[[Encoder, Item], Result], encoder: Encoder, photos: list[Item]
+) -> list[Result | PhotoError]:
+    results: list[Result | PhotoError] = []
+    for photo in photos:
+        try:
+            results.append(work(encoder, photo))
+        except PhotoError as error:
+            results.append(PhotoError(str(error)))  # a traceback would keep the pixels alive
+    return results

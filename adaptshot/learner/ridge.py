@@ -1,0 +1,85 @@
+"""Kernel ridge regression, kept up to date as rows come and go."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from adaptshot.arrays import Floats
+from adaptshot.encoder import FEATURE_SCALE
+
+PENALTY = 0.03
+_BLOCK = 256
+
+
+def kernel(rows: Floats, others: Floats) -> Floats:
+    """x·x' + 1 for each pair of float32 feature rows, in float64."""
+    return (rows @ others.T).astype(np.float64) / FEATURE_SCALE**2 + 1
+
+
+@dataclass(frozen=True, eq=False)
+class Ridge:
+    """Features (n, d) and A = (K + λI)⁻¹. Neither depends on the labels."""
+
+    keys: list[Hashable]
+    features: Floats
+    inverse: Floats
+
+    @classmethod
+    def of(
+        cls, rows: Mapping[Hashable, NDArray[np.int16]], *, earlier: "Ridge | None" = None
+    ) -> "Ridge":
+        """`earlier` only saves work. A small fit starts afresh, to be the same to the last bit."""
+        kept = earlier._only(rows) if earlier and len(rows) > _BLOCK else None
+        if kept and len(kept.keys) == len(rows):
+            return kept
+        keys = list(dict.fromkeys([*(kept.keys if kept else ()), *rows]))
+        done = len(kept.keys) if kept else 0
+        features = np.empty((len(keys), len(rows[keys[0]])), np.float32)
+        inverse = np.empty((len(keys), len(keys)))
+        if kept:
+            features[:done], inverse[:done, :done] = kept.features, kept.inverse
+        for row in range(done, len(keys)):
+            features[row] = rows[keys[row]]
+        for start in range(done, len(keys), _BLOCK):
+            stop = start + _BLOCK
+            _extend(inverse[:stop, :stop], kernel(features[:stop], features[start:stop]))
+        return cls(keys, features, inverse)
+
+    def project(self, queries: Floats) -> tuple[Floats, Floats]:
+        """For queries (q, d): v = Ak (q, n), and s (q,), the variance that the rows leave."""
+        k = kernel(queries, self.features)
+        v = k @ self.inverse
+        own = np.vecdot(queries, queries).astype(np.float64) / FEATURE_SCALE**2 + 1
+        return v, own + PENALTY - np.vecdot(k, v)
+
+    def _only(self, wanted: Mapping[Hashable, object]) -> "Ridge | None":
+        """This fit without the other rows, or None if starting afresh is as quick."""
+        stays = np.array([key in wanted for key in self.keys])
+        if stays.all():
+            return self
+        if stays.mean() < 0.75:
+            return None
+        gone = self.inverse[~stays]
+        inverse = self.inverse[np.ix_(stays, stays)]
+        _add_product(inverse, -gone[:, stays].T, np.linalg.solve(gone[:, ~stays], gone[:, stays]))
+        return Ridge([key for key in self.keys if key in wanted], self.features[stays], inverse)
+
+
+def _extend(inverse: Floats, columns: Floats) -> None:
+    """Fill in the last rows and columns of `inverse`, by the Schur complement of the first."""
+    old = len(columns) - columns.shape[1]
+    v = inverse[:old, :old] @ columns[:old]
+    schur = columns[old:] + PENALTY * np.eye(columns.shape[1]) - columns[:old].T @ v
+    corner = np.linalg.inv(schur)
+    corner = (corner + corner.T) / 2
+    edge = -v @ corner
+    _add_product(inverse[:old, :old], -edge, v.T)
+    inverse[:old, old:], inverse[old:, :old], inverse[old:, old:] = edge, edge.T, corner
+
+
+def _add_product(total: Floats, left: Floats, right: Floats) -> None:
+    """total += left @ right, without a second matrix of that size."""
+    for start in range(0, len(total), _BLOCK):
+        total[start : start + _BLOCK] += np.dot(left[start : start + _BLOCK], right)

@@ -1,0 +1,159 @@
+"""Spot one photo given twice (a copy) and several shots of one leaf (a burst)."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from adaptshot.arrays import Bools, Floats, Pixels
+from adaptshot.photos.align import SIDE, aligned_match, correlation, detail
+
+_FEATURES_SKETCHED, _LAYOUT_SIDE = 448, 8
+TRACE_BYTES = SIDE * SIDE * 3 + _FEATURES_SKETCHED + _LAYOUT_SIDE**2
+
+# Only a photo's few nearest neighbours are compared pixel by pixel, which bounds the work.
+_NEIGHBOURS = 4
+_SKETCH_LENGTH = 400
+_WORTH_COMPARING = 0.55 * _SKETCH_LENGTH**2
+
+# Measured on training photos: re-sends stay within these, and different leaves far outside.
+_COPY_LEVELS = 8.0  # root-mean-square difference
+_COPY_SPOT_LEVELS = 48  # a larger difference anywhere could be a new lesion
+_COPY_DETAIL = 0.85
+_BURST_MATCH = 0.7
+
+
+def fingerprint(pixels: Pixels) -> bytes:
+    """An RGB thumbnail, `SIDE` pixels each way."""
+    return Image.fromarray(pixels).resize((SIDE, SIDE), Image.Resampling.BOX).tobytes()
+
+
+class Trace(bytes):
+    """A fingerprint, then a short sketch that is quick to compare with thousands of others."""
+
+    @classmethod
+    def of(cls, fingerprint: bytes, features: NDArray[Any]) -> "Trace":
+        sample = features[np.arange(_FEATURES_SKETCHED) * len(features) // _FEATURES_SKETCHED]
+        green = np.frombuffer(fingerprint, np.uint8)[1::3]
+        cell = SIDE // _LAYOUT_SIDE
+        layout = green.reshape(_LAYOUT_SIDE, cell, _LAYOUT_SIDE, cell).mean(axis=(1, 3)).ravel()
+        # Features survive a shift, and the layout survives recompression.
+        parts = [(sample.astype(float), 0.6), (layout - layout.mean(), 0.4)]
+        sketch = np.concatenate([v * (share / (v @ v + 1e-9)) ** 0.5 for v, share in parts])
+        whole = np.rint(sketch * _SKETCH_LENGTH).clip(-127, 127)  # so that sums are exact
+        return cls(fingerprint + whole.astype(np.int8).tobytes())
+
+
+class Link(NamedTuple):
+    other: Trace
+    is_copy: bool
+
+
+class _Neighbourhood(NamedTuple):
+    reach: float  # a photo at least this alike is one of the neighbours
+    links: tuple[Link, ...]
+
+
+class Repeats:
+    """Which photos repeat each other. The answer does not depend on their order."""
+
+    def __init__(self, traces: Iterable[Trace], *, earlier: "Repeats | None" = None) -> None:
+        """`earlier` only saves work: a photo with unchanged neighbours keeps its links."""
+        unique = dict.fromkeys(traces)
+        among, before = list(unique), earlier._found if earlier else {}
+        sketches = _sketches(among)
+        self._found: dict[Trace, _Neighbourhood] = {}
+        if before and among:
+            nearest = np.zeros(len(among))
+            for moved in _in_batches(list(unique.keys() ^ before.keys())):
+                nearest = np.maximum(nearest, (_sketches(moved) @ sketches.T).max(axis=0))
+            for trace, alike in zip(among, nearest.tolist(), strict=True):
+                if trace in before and alike < before[trace].reach:
+                    self._found[trace] = before[trace]
+        for rows in _in_batches([i for i, trace in enumerate(among) if trace not in self._found]):
+            some, alike = [among[i] for i in rows], sketches[rows] @ sketches.T
+            alike[range(len(rows)), rows] = 0
+            self._found.update(zip(some, _neighbourhoods(some, among, alike), strict=True))
+
+    def pairs(self, *, copies_only: bool = False) -> list[tuple[Trace, Trace]]:
+        return [
+            (trace, link.other)
+            for trace, found in self._found.items()
+            for link in found.links
+            if link.is_copy or not copies_only
+        ]
+
+
+def find_among(traces: Sequence[Trace], among: Sequence[Trace]) -> list[tuple[Link, ...]]:
+    """For each of `traces`, the photos that it repeats."""
+    sketches = _sketches(among if traces else [])
+    return [
+        found.links
+        for some in _in_batches(traces)
+        for found in _neighbourhoods(some, among, _sketches(some) @ sketches.T)
+    ]
+
+
+def _neighbourhoods(
+    traces: Sequence[Trace], among: Sequence[Trace], alike: Floats
+) -> list[_Neighbourhood]:
+    reach = np.full(len(traces), _WORTH_COMPARING, np.float32)
+    if len(among) > _NEIGHBOURS:
+        reach = np.maximum(reach, np.partition(alike, -_NEIGHBOURS)[:, -_NEIGHBOURS])
+    links: list[list[Link]] = [[] for _ in traces]
+    for some in _in_batches(np.argwhere(alike >= reach[:, None]).tolist()):
+        copies, bursts = _compare([sorted([traces[i], among[j]]) for i, j in some])
+        for index in np.flatnonzero(copies | bursts):
+            i, j = some[index]
+            links[i].append(Link(among[j], bool(copies[index])))
+    return list(map(_Neighbourhood, reach.tolist(), map(tuple, links)))
+
+
+def clusters(pairs: Iterable[tuple[bytes, bytes]]) -> dict[bytes, bytes]:
+    """For each name in a pair, the first in sorted order of all that it is joined to."""
+    parent: dict[bytes, bytes] = {}
+
+    def root(name: bytes) -> bytes:
+        while parent.setdefault(name, name) != name:
+            parent[name] = parent[parent[name]]
+            name = parent[name]
+        return name
+
+    for pair in pairs:
+        first, second = sorted(map(root, pair))
+        parent[second] = first
+    return {name: root(name) for name in list(parent)}
+
+
+def _compare(pairs: Sequence[Sequence[Trace]]) -> tuple[Bools, Bools]:
+    """Which pairs are copies, and which are shots of one scene."""
+    distinct = {tuple(pair): None for pair in pairs}  # neighbours are often mutual
+    place = {pair: index for index, pair in enumerate(distinct)}
+    both = _bytes([trace for pair in distinct for trace in pair])[:, : SIDE * SIDE * 3]
+    first, second = both[0::2], both[1::2]
+    gap = np.maximum(first, second) - np.minimum(first, second)
+    grey = both[:, 1::3].reshape(-1, 2, SIDE, SIDE).astype(np.float32)
+    copies = gap.max(axis=1) <= _COPY_SPOT_LEVELS
+    if copies.any():
+        spread = np.sqrt(np.square(gap[copies], dtype=np.float32).mean(axis=1))
+        details = detail(grey[copies], 0.5).reshape(-1, 2, SIDE * SIDE)
+        same_detail = correlation(details[:, 0], details[:, 1]) >= _COPY_DETAIL
+        copies[copies] = (spread <= _COPY_LEVELS) & (same_detail | (spread == 0))
+    bursts = aligned_match(grey[:, 0], grey[:, 1]) >= _BURST_MATCH
+    order = [place[tuple(pair)] for pair in pairs]
+    return copies[order], bursts[order]
+
+
+def _bytes(traces: Sequence[bytes], width: int = TRACE_BYTES) -> Pixels:
+    return np.frombuffer(b"".join(traces), np.uint8).reshape(-1, width)
+
+
+def _sketches(traces: Sequence[Trace]) -> Floats:
+    width = _FEATURES_SKETCHED + _LAYOUT_SIDE**2
+    return _bytes([trace[-width:] for trace in traces], width).view(np.int8).astype(np.float32)
+
+
+def _in_batches(items: Sequence[Any]) -> Iterator[Sequence[Any]]:
+    return (items[start : start + 128] for start in range(0, len(items), 128))
