@@ -56,6 +56,9 @@ def transaction(path: Path, purpose: Purpose) -> Iterator[sqlite3.Connection]:
             f"{path} was not found. Check the name, and that its drive is plugged in."
         )
     try:
+        # SQLite takes a file of one byte for an empty one, and would write over it.
+        if not absent and path.stat().st_size == 1:
+            raise _not_ours(path)
         with closing(_connect(path, purpose)) as database:
             database.executescript(_EVERY_TIME)
             if purpose == "create" and not _pragma(database, "page_count"):
@@ -67,10 +70,16 @@ def transaction(path: Path, purpose: Purpose) -> Iterator[sqlite3.Connection]:
             _check_format(database, path)
             yield database
             database.execute("COMMIT")  # closing without it rolls back
-    except sqlite3.Error as error:
+    except BaseException as error:
         if absent:
             _remove_if_blank(path)
-        raise _explained(error, path, purpose) from error
+        if isinstance(error, sqlite3.Error):
+            raise _explained(error, path, purpose) from error
+        if isinstance(error, UnicodeEncodeError):
+            raise ProjectFileError(
+                f"{path.name} was left as it was: {error.object!a} is not valid text. Retype it."
+            ) from error
+        raise
 
 
 def damaged(path: Path) -> ProjectFileError:

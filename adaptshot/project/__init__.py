@@ -1,0 +1,26 @@
+"""A learner kept in step with its file, and the ways in and out: merge, import, export, report."""
+
+from adaptshot.project.export import export_folders, export_labels
+from adaptshot.project.importing import Imported, import_labels
+from adaptshot.project.merging import Merged, merge
+from adaptshot.project.project import DEFAULT_NAME, Project
+from adaptshot.project.report import report_folder, write_report
+from adaptshot.project.seen import FileStatus
+from adaptshot.project.state import Change
+from adaptshot.project.table import write_predictions
+
+__all__ = [
+    "DEFAULT_NAME",
+    "Change",
+    "FileStatus",
+    "Imported",
+    "Merged",
+    "Project",
+    "export_folders",
+    "export_labels",
+    "import_labels",
+    "merge",
+    "report_folder",
+    "write_predictions",
+    "write_report",
+]

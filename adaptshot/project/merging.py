@@ -1,0 +1,79 @@
+"""Joins labels from elsewhere to a project's own. Where they disagree, both stay."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from adaptshot.examples import ClassNote, Example, store
+from adaptshot.project.edits import joined
+from adaptshot.project.project import Project
+from adaptshot.project.state import State
+
+
+@dataclass(frozen=True)
+class Merged:
+    added: int  # labels that the project did not have
+    already: int
+    conflicts: list[tuple[Example, ...]]  # all that the project now has; none of them teaches
+
+    def __str__(self) -> str:
+        lines = [f"Labels added: {self.added}. Already there: {self.already}."]
+        if self.conflicts:
+            lines.append(
+                f"Photos with more than one label: {len(self.conflicts)}. They teach nothing "
+                "until you choose a label in the Review panel."
+            )
+        lines += [
+            "  " + " / ".join(f'{example.photo.name} as "{example.label}"' for example in clash)
+            for clash in self.conflicts
+        ]
+        return "\n".join(lines)
+
+
+def merge(project: Project, *others: str | os.PathLike[str] | Project) -> Merged:
+    """Add other projects' labels, classes and notes, as one step. Their files are only read.
+
+    The project keeps its own settings. A colleague's skipped photos are not skipped here.
+    """
+    identity = project.learner.encoder.identity
+    theirs = [_saved(other) for other in others]
+    theirs = [replace(s, examples=project.in_own_encoding(s), encoder=identity) for s in theirs]
+
+    def edit(state: State) -> State:
+        for saved in theirs:
+            state = with_added(state, saved.examples, saved.files)
+            spelled, notes = state.spellings(saved.notes), dict(state.notes)
+            for label, note in saved.notes.items():
+                notes[spelled[label]] = joined(notes.get(spelled[label], ClassNote()), note)
+            state = replace(state, notes=notes)
+        return state
+
+    added = len(project.step("merge", edit).added)
+    offered = sum(len(saved.examples) for saved in theirs)
+    return Merged(added, offered - added, project.state.examples.conflicts)
+
+
+def with_added(
+    state: State, examples: Iterable[Example], files: dict[str, store.SeenFile]
+) -> State:
+    """An example that is already there stays as it is, with how it was chosen."""
+    examples = list(examples)
+    spelled = state.spellings(example.label for example in examples)
+    photos = {example.photo.id: example.photo for example in state.examples}
+    present = {example.key for example in state.examples}
+    new = []
+    for example in examples:
+        photo = photos.setdefault(example.photo.id, example.photo)
+        example = replace(example, photo=photo, label=spelled[example.label])
+        if example.key not in present:
+            present.add(example.key)
+            new.append(example)
+    labelled = {digest: file for digest, file in files.items() if file.photo}
+    return replace(state, examples=state.examples.changed(add=new), files=state.files | labelled)
+
+
+def _saved(other: str | os.PathLike[str] | Project) -> store.Saved:
+    if isinstance(other, Project):
+        return other.state.saved(other.learner.encoder.identity)
+    return store.load(Path(other))
