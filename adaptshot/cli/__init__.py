@@ -1,6 +1,7 @@
 """The `adaptshot` command. Each command is a module with `add_arguments` and `run`."""
 
 import argparse
+import io
 import os
 import sys
 import warnings
@@ -30,6 +31,9 @@ INTERRUPTED = 130  # what shells report for Ctrl-C
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     words = sys.argv[1:] if argv is None else list(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Redirected on Windows, it cannot write every class name or file name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     args = _parser(words[0] if words else "").parse_args(words or ["--help"])
     try:
         with warnings.catch_warnings():

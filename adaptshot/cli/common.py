@@ -1,6 +1,7 @@
 """What several commands share: progress bars, and the options of a learner."""
 
 import argparse
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,11 +9,14 @@ from typing import Any
 
 
 @contextmanager
-def progress_bar(title: str, *, unit: str = "photo") -> Iterator[Callable[[int, int], None]]:
+def progress_bar(
+    title: str, *, unit: str = "photo", hidden: bool = False
+) -> Iterator[Callable[[int, int], None]]:
     """Gives a `progress(done, total)` callback. The bar is drawn only in a terminal."""
     from tqdm import tqdm
 
-    with tqdm(desc=title, unit=unit, disable=None, leave=False, dynamic_ncols=True) as bar:
+    disable = hidden or not sys.stderr.isatty()
+    with tqdm(desc=title, unit=unit, disable=disable, leave=False, dynamic_ncols=True) as bar:
 
         def progress(done: int, total: int) -> None:
             bar.total = total

@@ -1,0 +1,94 @@
+"""Give the prediction set of each photo, as sentences, as a table for Excel, or as JSON."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from adaptshot.cli.common import add_learner_options, learner_options, progress_bar
+from adaptshot.errors import PhotoError
+
+if TYPE_CHECKING:
+    from adaptshot import Prediction
+
+JSON_FIELDS = (
+    *("prediction", "conformal_set", "calibrated_confidence", "p_values", "probabilities"),
+    *("uncertainty_flag", "ood_flag", "alpha", "message", "error"),
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="a project, or what `teach` saved")
+    parser.add_argument("places", nargs="+", type=Path, metavar="PHOTO_OR_FOLDER")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--csv", type=Path, metavar="OUT", help="write a table to this file")
+    form.add_argument("--json", action="store_true", help="print a JSON list, a photo to a line")
+    add_learner_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from adaptshot import FewShotLearner
+
+    learner = FewShotLearner.load(args.file, **learner_options(args))
+    photos = [photo for place in args.places for photo in _photos_at(place.expanduser())]
+    tally: Counter[str] = Counter()
+
+    def results(*, with_bar: bool) -> Iterator[tuple[Path, Prediction]]:
+        with progress_bar("Answering", hidden=not with_bar) as progress:
+            for photo, result in zip(photos, learner.predict_stream(photos), strict=True):
+                yield photo, result
+                tally[_outcome(result)] += 1
+                progress(tally.total(), len(photos))
+
+    # Rows that scroll by in the terminal show the progress themselves.
+    rows = results(with_bar=bool(args.csv) or not sys.stdout.isatty())
+    try:
+        if args.csv:
+            from adaptshot.project.table import common_folder, write_predictions
+
+            write_predictions(args.csv, rows, root=common_folder(args.places))
+        elif args.json:
+            _print_json(rows)
+        else:
+            for photo, result in rows:
+                print(f"{photo}: {result.message}", flush=True)
+    finally:
+        if tally and (args.csv or len(photos) > 1):
+            counts = ", ".join(f"{count} {outcome}" for outcome, count in tally.most_common())
+            print(f"{tally.total()} of {len(photos)} photos: {counts}.", file=sys.stderr)
+    if tally["unreadable"] == len(photos):
+        raise PhotoError("No photo could be read. Each one's row says why.")
+
+
+def _photos_at(place: Path) -> list[Path]:
+    from adaptshot.photos import find_photos
+
+    if not place.exists():
+        raise PhotoError(f"{place} was not found. Check the name; if it has spaces, quote it.")
+    photos = find_photos(place) if place.is_dir() else [place]
+    if not photos:
+        raise PhotoError(f"There are no photos in {place}. Name the folder that holds them.")
+    return photos
+
+
+def _outcome(result: Prediction) -> str:
+    if result.error:
+        return "unreadable"
+    return "to check" if result.uncertainty_flag else "with one answer"
+
+
+def _print_json(rows: Iterable[tuple[Path, Prediction]]) -> None:
+    """The list is closed even after Ctrl-C, so what was printed is still JSON."""
+    print("[", end="")
+    try:
+        for index, (photo, result) in enumerate(rows):
+            row = {"photo": str(photo), "verdict": result.verdict.name.lower()}
+            row |= {field: getattr(result, field) for field in JSON_FIELDS}
+            print(f"{',' if index else ''}\n{json.dumps(row)}", end="", flush=True)
+    finally:
+        print("\n]")

@@ -1,0 +1,113 @@
+"""Fill a folder, such as one on a USB stick, with all that an offline computer needs.
+
+Run it where there is a connection, with the `dev` extra installed.
+"""
+
+import argparse
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+CHECKOUT = Path(__file__).resolve().parents[1]
+TEMPLATES = Path(__file__).parent / "kit"
+
+
+class System(NamedTuple):
+    uv_platform: str
+    pip_platforms: list[str]
+    newline: str
+    to_add: str
+
+
+SYSTEMS = {
+    "windows": System(
+        "x86_64-pc-windows-msvc",
+        ["win_amd64"],
+        "\r\n",
+        'Add two installers to it: the "Windows installer (64-bit)" of Python @PYTHON@, from '
+        "https://www.python.org/downloads/windows/, and Microsoft's Visual C++ Redistributable "
+        "(vc_redist.x64.exe), which onnxruntime needs.",
+    ),
+    "linux": System(
+        "x86_64-manylinux_2_28",
+        # pip does not infer the older tags that a system with glibc 2.28 also accepts.
+        [f"manylinux_2_{minor}_x86_64" for minor in range(28, 4, -1)] + ["manylinux2014_x86_64"],
+        "\n",
+        "The computers need Python @PYTHON@. Where one lacks it, add its distribution's "
+        "python@PYTHON@ package, or make a kit for the version that it has with --python.",
+    ),
+}
+
+
+def tool(*arguments, text=None):
+    command = [sys.executable, "-m", *map(str, arguments)]
+    return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def resolve(wheels, system, python, *options):
+    """Pin what the target needs. pip would judge `sys_platform` markers by this computer."""
+    ours = next(wheels.glob("adaptshot_lab-*.whl"))
+    return tool(
+        *("uv", "pip", "compile", "-", "--quiet", "--no-header", "--no-annotate"),
+        *("--python-platform", system.uv_platform, "--python-version", python),
+        *("--only-binary", ":all:", "--no-emit-package", "adaptshot-lab", *options),
+        text=f"adaptshot-lab[lab] @ {ours.as_uri()}\npip",
+    )
+
+
+def check_complete(wheels, system, python):
+    """Fails unless `wheels` alone can install everything on the target."""
+    resolve(wheels, system, python, "--no-index", "--find-links", wheels)
+
+
+def fetch_wheels(wheels, system, python):
+    tool("uv", "build", "--quiet", "--wheel", "--no-create-gitignore", "-o", wheels, CHECKOUT)
+    with tempfile.TemporaryDirectory() as scratch:
+        pins = Path(scratch) / "pins.txt"
+        pins.write_text(resolve(wheels, system, python), encoding="utf-8")
+        tool(
+            *("pip", "download", "--no-deps", "--only-binary", ":all:", "-r", pins, "-d", wheels),
+            *("--python-version", python, *(f"--platform={tag}" for tag in system.pip_platforms)),
+        )
+    check_complete(wheels, system, python)
+
+
+def make_kit(folder, name, python):
+    system = SYSTEMS[name]
+    fetch_wheels(folder / "wheels", system, python)
+    skipped = shutil.ignore_patterns(".*")
+    shutil.copytree(CHECKOUT / "notebooks", folder / "notebooks", ignore=skipped)
+    for template in (TEMPLATES / name).iterdir():
+        text = template.read_text(encoding="utf-8").replace("@PYTHON@", python)
+        (folder / template.name).write_text(text, encoding="utf-8", newline=system.newline)
+        if template.suffix == ".sh":
+            (folder / template.name).chmod(0o755)
+    size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+    print(f"The kit in {folder} takes {size / 1e6:.0f} MB.")
+    print(system.to_add.replace("@PYTHON@", python))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("system", choices=SYSTEMS, help="what the offline computers run, on x86-64")
+    parser.add_argument("folder", type=Path, help="a new or empty folder")
+    parser.add_argument(
+        "--python",
+        default=f"3.{sys.version_info.minor}",
+        metavar="3.N",
+        help="their version of Python (default: %(default)s, as here)",
+    )
+    args = parser.parse_args()
+    if args.folder.exists() and any(args.folder.iterdir()):
+        sys.exit(f"{args.folder} is not empty. Name a new folder.")
+    try:
+        make_kit(args.folder.resolve(), args.system, ".".join(args.python.split(".")[:2]))
+    except subprocess.CalledProcessError:
+        sys.exit(f"The kit is incomplete; the lines above say why. Delete {args.folder} and retry.")
+
+
+if __name__ == "__main__":
+    main()
