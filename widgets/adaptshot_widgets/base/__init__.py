@@ -1,6 +1,6 @@
 """What every panel is built on: actions, background jobs, pictures, keys and styles."""
 
-from adaptshot_widgets.base.actions import ONE_AT_A_TIME, Upload, action
+from adaptshot_widgets.base.actions import ONE_AT_A_TIME, Upload, action, redrawing
 from adaptshot_widgets.base.jobs import Jobs, Progress
 from adaptshot_widgets.base.panel import Panel
 from adaptshot_widgets.base.pictures import figure_url, jpeg_url
@@ -14,4 +14,5 @@ __all__ = [
     "action",
     "figure_url",
     "jpeg_url",
+    "redrawing",
 ]

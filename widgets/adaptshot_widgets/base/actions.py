@@ -1,12 +1,14 @@
 """An action is a method that a click, a key or a line of code may run."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from typing import Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar
 
 # Cells, clicks and background jobs run on different threads.
 ONE_AT_A_TIME = threading.RLock()
+_due: list[Callable[[], None]] = []
 
 
 class Upload(NamedTuple):
@@ -15,11 +17,28 @@ class Upload(NamedTuple):
 
 
 class Drawn(Protocol):
-    def redraw(self) -> None: ...
+    @property
+    def redraw(self) -> Callable[[], None]: ...
 
 
 Owner = TypeVar("Owner", bound=Drawn)
 Arguments = ParamSpec("Arguments")
+
+
+@contextmanager
+def redrawing(redraw: Callable[[], None]) -> Iterator[None]:
+    """Redraw afterwards. However these blocks nest, each panel is drawn once, at the very end."""
+    with ONE_AT_A_TIME:
+        outermost = not _due
+        _due.append(redraw)
+        try:
+            yield
+        finally:
+            if outermost:
+                panels = dict.fromkeys(_due)
+                _due.clear()
+                for each in panels:
+                    each()
 
 
 def action(
@@ -29,11 +48,8 @@ def action(
 
     @wraps(method)
     def run(self: Owner, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
-        with ONE_AT_A_TIME:
-            try:
-                method(self, *args, **kwargs)
-            finally:
-                self.redraw()
+        with redrawing(self.redraw):
+            method(self, *args, **kwargs)
 
     run.is_action = True  # type: ignore[attr-defined]
     return run

@@ -1,7 +1,6 @@
 """Pictures travel inside a panel's HTML, so showing one creates no widget."""
 
 from base64 import b64encode
-from io import BytesIO
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup
@@ -16,9 +15,9 @@ def jpeg_url(jpeg: bytes) -> Markup:
 
 def figure_url(figure: "Figure") -> Markup:
     """For an `<img class="figure">`, which the dark theme inverts."""
-    png = BytesIO()
-    figure.savefig(png, format="png", transparent=True, pil_kwargs={"compress_level": 1})
-    return _data_url("png", png.getvalue())
+    from adaptshot.plots import to_png  # matplotlib loads slowly, so not before it is needed
+
+    return _data_url("png", to_png(figure))
 
 
 def _data_url(kind: str, content: bytes) -> Markup:

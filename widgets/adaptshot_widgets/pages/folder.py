@@ -1,0 +1,104 @@
+"""Today's photos: which still wait for a label, and their pictures and features."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache, partial
+from pathlib import Path
+
+from adaptshot.errors import PhotoError
+from adaptshot.examples.store import SeenFile
+from adaptshot.photos import find_photos, to_jpeg
+from adaptshot.project import FileStatus, Project
+
+LARGE, SMALL = 660, 200  # pixels; a 12-megapixel JPEG decodes fastest up to about this size
+
+_reader = ThreadPoolExecutor(1, thread_name_prefix="adaptshot-read-ahead")
+
+
+class Folder:
+    """Reads only. Its caches are bounded, so a long day does not fill the memory."""
+
+    def __init__(self, path: Path | None, project: Project) -> None:
+        self.path = path
+        self.photos = find_photos(path) if path else []
+        self.shuffled = random.Random(0).sample(self.photos, len(self.photos))
+        self.unreadable: dict[Path, str] = {}
+        depth = len(path.parts) if path else 0
+        self.subfolders = sorted({p.parts[depth] for p in self.photos if len(p.parts) > depth + 1})
+        self.encoded = lru_cache(256)(project.learner.encode)
+        self.large = lru_cache(48)(partial(to_jpeg, longest=LARGE))
+        self.small = lru_cache(96)(partial(to_jpeg, longest=SMALL))
+
+        self._project = project
+        self._done: dict[Path, FileStatus] = {}
+        self._known: set[tuple[int, object]] = set()
+        self._state: object = None
+        self._by_size: dict[int, list[Path]] = defaultdict(list)
+        for photo in self.photos:
+            try:
+                self._by_size[photo.stat().st_size].append(photo)
+            except OSError as error:
+                self.unreadable[photo] = str(error)
+
+    @property
+    def done(self) -> dict[Path, FileStatus]:
+        """The labelled and skipped files. After a step, only those of its sizes are looked at."""
+        state = self._project.state
+        if state is not self._state:
+            files: Iterable[tuple[str, SeenFile]] = state.files.items()
+            known: set[tuple[int, object]] = {(f.size, (key, f.photo)) for key, f in files}
+            known |= {(example.photo.file_size, example.key) for example in state.examples}
+            sizes = {size for size, _ in known ^ self._known}
+            touched = [photo for size in sizes for photo in self._by_size.get(size, [])]
+            for status in self._project.statuses(touched):
+                self._done.pop(status.path, None)
+                if not status.waiting:
+                    self._done[status.path] = status
+            self._state, self._known = state, known
+        return self._done
+
+    @property
+    def labelled(self) -> int:
+        return sum(status.label is not None for status in self.done.values())
+
+    @property
+    def skipped(self) -> int:
+        return sum(status.skipped for status in self.done.values())
+
+    @property
+    def waiting(self) -> int:
+        return len(self.photos) - len(self.done.keys() | self.unreadable.keys())
+
+    @property
+    def gone(self) -> bool:
+        return self.path is not None and not self.path.is_dir()
+
+    def is_waiting(self, photo: Path) -> bool:
+        return photo not in self.done and photo not in self.unreadable
+
+    def readable(self, photos: Iterable[Path]) -> Iterator[Path]:
+        """Lazily, those that open. The others are noted in `unreadable`."""
+        for photo in photos:
+            try:
+                self.encoded(photo)
+            except PhotoError as error:
+                if self.gone:
+                    return
+                self.unreadable[photo] = str(error)
+            else:
+                yield photo
+
+    def read_ahead(self, *, features: Iterable[Path], pictures: Iterable[Path]) -> None:
+        """Fill the caches while the user looks. A failure comes again when the photo is needed."""
+        for photo in features:
+            _reader.submit(self.encoded, photo)
+        for photo in pictures:
+            _reader.submit(self.large, photo)
+
+    def name(self, photo: Path) -> str:
+        """With its sub-folder, and fit to be shown whatever bytes the disk's name holds."""
+        inside = self.path is not None and photo.is_relative_to(self.path)
+        name = photo.relative_to(self.path or "").as_posix() if inside else photo.name
+        return name.encode(errors="replace").decode()

@@ -1,0 +1,193 @@
+"""Which photo to ask about next, and what a click on it does."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+from adaptshot import Prediction, Verdict
+from adaptshot.errors import InputError, PhotoError
+from adaptshot.examples import Chosen, label_key
+from adaptshot_widgets.base import action
+from adaptshot_widgets.pages.desk import SOMETHING_ELSE, Desk, Page
+
+CANDIDATES = 20  # the model picks among these; each must be decoded, so they are few
+FRESH_PER_LABEL = 2  # how many candidates make way for new ones after each label
+GRID = 12
+_HEALTHY = ("health", "afya", "zima")
+
+
+@dataclass(frozen=True)
+class Offer:
+    photo: Path
+    chosen: Chosen
+
+
+@dataclass
+class Tile:
+    photo: Path
+    label: str
+    sure: bool
+    ticked: bool
+
+
+class LabelPage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.grid: list[Tile] | None = None
+        self._offers: deque[Offer] = deque(maxlen=200)  # the last one is on screen
+        self._classes: list[str] = []
+        self._grids_passed = 0
+
+    @property
+    def photo(self) -> Path | None:
+        """The photo on screen. It stays until it is labelled or skipped."""
+        if not self._offers or not self.folder.is_waiting(self._offers[-1].photo):
+            offer = self._pick()
+            if offer is None:
+                return None
+            self._offers.append(offer)
+        return self._offers[-1].photo
+
+    @property
+    def picture(self) -> bytes | None:
+        while (photo := self.photo) and not self.folder.gone:
+            try:
+                picture = self.folder.large(photo)
+            except PhotoError as error:
+                self.folder.unreadable[photo] = str(error)
+            else:
+                return picture
+        return None
+
+    @property
+    def prediction(self) -> Prediction | None:
+        learner = self.project.learner
+        photo = self.photo
+        return learner.predict(self.folder.encoded(photo)) if photo and learner.classes else None
+
+    @property
+    def classes(self) -> list[str]:
+        """New classes come last, so that no number key changes its meaning during the day."""
+        now = [name for name in self.project.classes if name != SOMETHING_ELSE]
+        self._classes = [name for name in dict.fromkeys(self._classes + now) if name in now]
+        return self._classes
+
+    @property
+    def offered_classes(self) -> list[str]:
+        known = {label_key(name) for name in self.project.classes}
+        return [name for name in self.folder.subfolders if label_key(name) not in known]
+
+    @property
+    def lacks_healthy(self) -> bool:
+        names = " ".join([*map(self.desk.title, self.project.classes), *self.offered_classes])
+        return not any(word in names.casefold() for word in _HEALTHY)
+
+    @action
+    def choose(self, name: str, photo: str | None = None) -> None:
+        """Label the photo on screen. A click names its `photo`, and lapses if that has gone."""
+        if offer := self._on_screen(photo):
+            self.project.label(offer.photo, name, chosen=offer.chosen)
+            self.desk.message = self.desk.gettext(
+                "%(photo)s is labelled %(label)s.",
+                photo=self.folder.name(offer.photo),
+                label=self.desk.title(self.project.state.spelling(name)),
+            )
+
+    @action
+    def skip(self, photo: str | None = None) -> None:
+        if offer := self._on_screen(photo):
+            self.project.skip(offer.photo)
+            name = self.folder.name(offer.photo)
+            self.desk.message = self.desk.gettext("%(photo)s is skipped.", photo=name)
+
+    @action
+    def unskip(self) -> None:
+        self.project.unskip_all()
+
+    @action
+    def add_class(self, name: str) -> None:
+        self.project.add_class(name)
+
+    @action
+    def open_grid(self) -> None:
+        """The model's likeliest answers. Only single answers start ticked."""
+        self._grids_passed += self.grid is not None
+        photos = list(islice(self.folder.readable(self._candidates()), CANDIDATES))
+        answers = self.project.learner.predict_many([self.folder.encoded(p) for p in photos])
+        ranked = sorted(
+            zip(photos, answers, strict=True),
+            key=lambda pair: (pair[1].uncertainty_flag, -pair[1].calibrated_confidence),
+        )
+        tiles = [
+            Tile(photo, str(answer.prediction), sure := answer.verdict is Verdict.SINGLE, sure)
+            for photo, answer in ranked
+            if not answer.ood_flag
+        ]
+        self.grid = sorted(tiles[:GRID], key=lambda tile: tile.label)
+
+    @action
+    def close_grid(self) -> None:
+        self.grid = None
+
+    @action
+    def tick(self, index: int) -> None:
+        if self.grid:
+            self.grid[index].ticked ^= True
+
+    @action
+    def accept_grid(self, first: str | None = None) -> None:
+        """Label the ticked photos, as one step. `first` binds a click to the grid that it saw."""
+        if not self.grid or first not in (None, self.folder.name(self.grid[0].photo)):
+            return
+        tiles = [tile for tile in self.grid if tile.ticked and self.folder.is_waiting(tile.photo)]
+        photos, labels = [tile.photo for tile in tiles], [tile.label for tile in tiles]
+        self.project.label_many(photos, labels, chosen=Chosen.CONFIRMED)
+        self.desk.message = self.desk.gettext("Suggestions accepted: %(n)s.", n=len(tiles))
+        self.open_grid()
+
+    def enter(self) -> None:
+        self.grid = None  # its class names may be out of date
+
+    def step_back(self) -> None:
+        """After an undo, show the photo whose label was taken back."""
+        self.grid = None
+        if len(self._offers) > 1 and self.folder.is_waiting(self._offers[-2].photo):
+            self._offers.pop()
+
+    def read_ahead(self) -> None:
+        at_random = list(islice(self._at_random(), 2))
+        candidates = list(islice(self._candidates(), CANDIDATES + 2 * FRESH_PER_LABEL))
+        self.folder.read_ahead(features=at_random + candidates, pictures=at_random + candidates)
+
+    def _on_screen(self, name: str | None) -> Offer | None:
+        if self.photo is None and name is None:
+            raise InputError("No photo is waiting for a label. Open another folder.")
+        if self.photo is None or name not in (None, self.folder.name(self.photo)):
+            return None
+        return self._offers[-1]
+
+    def _pick(self) -> Offer | None:
+        """It depends only on the folder and the project, so a reopened panel goes on alike."""
+        at_random = next(self.folder.readable(self._at_random()), None)
+        if at_random is None:
+            return None
+        learner = self.project.learner
+        if not learner.more_needed:
+            photos = list(islice(self.folder.readable(self._candidates()), CANDIDATES))
+            for pick in learner.suggest([self.folder.encoded(photo) for photo in photos], 1):
+                if pick.chosen is not Chosen.RANDOM:
+                    return Offer(photos[pick.index], pick.chosen)
+        # Not one of the candidates: with the hard ones gone, they are no fair sample.
+        return Offer(at_random, Chosen.RANDOM)
+
+    def _at_random(self) -> Iterator[Path]:
+        return filter(self.folder.is_waiting, self.folder.shuffled)
+
+    def _candidates(self) -> Iterator[Path]:
+        """A window that moves in from the far end of the shuffled photos."""
+        line = self.folder.shuffled[::-1]
+        passed = FRESH_PER_LABEL * self.folder.labelled + CANDIDATES * self._grids_passed
+        start = passed % max(len(line), 1)
+        return filter(self.folder.is_waiting, chain(line[start:], line[:start]))

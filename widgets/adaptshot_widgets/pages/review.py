@@ -1,0 +1,132 @@
+"""The labelled photos by class, doubtful ones first, and the classes themselves."""
+
+from dataclasses import dataclass
+
+from adaptshot.examples import Example
+from adaptshot_widgets.base import action
+from adaptshot_widgets.pages.desk import Desk, Page, Sheet
+
+TILES = 10
+
+
+@dataclass(frozen=True)
+class Entry:
+    example: Example
+    doubt: str = ""  # "conflict", "mistake" or "repeat"
+    others: tuple[str, ...] = ()  # its other labels, or the class that it looks like
+
+
+class ReviewPage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.editing = False
+        self._class: str | None = None
+        self._ticked: set[tuple[str, ...]] = set()
+        self._sheet = 0
+        self._doubts: tuple[object, list[Entry]] = None, []
+
+    @property
+    def doubts(self) -> list[Entry]:
+        """Conflicts, then likely mistakes from the worst, then repeats."""
+        examples = self.project.learner.examples
+        if self._doubts[0] is not examples:
+            suspects = self.project.learner.suspects() if examples.classes else []
+            found = [
+                Entry(e, "conflict", tuple(o.label for o in clash if o.label != e.label))
+                for clash in examples.conflicts
+                for e in clash
+            ]
+            found += [
+                Entry(s.example, "mistake", (s.looks_like,)) for s in suspects if s.margin > 0
+            ]
+            listed = {entry.example.key for entry in found}
+            repeats = [e for group in examples.repeats for e in group if e.key not in listed]
+            self._doubts = examples, found + [Entry(example, "repeat") for example in repeats]
+        return self._doubts[1]
+
+    @property
+    def shown(self) -> str | None:
+        """The class in the gallery, or None for the doubtful photos of all classes."""
+        classes = self.project.classes
+        if self._class in classes:
+            return self._class
+        return classes[0] if classes and not self.doubts else None
+
+    @property
+    def entries(self) -> list[Entry]:
+        shown = self.shown
+        if shown is None:
+            return self.doubts
+        listed = {entry.example.key for entry in self.doubts}
+        rest = [e for e in self.project.learner.examples if e.key not in listed]
+        entries = self.doubts + [Entry(e) for e in sorted(rest, key=lambda e: e.photo.name)]
+        return [entry for entry in entries if entry.example.label == shown]
+
+    @property
+    def sheet(self) -> Sheet[Entry]:
+        return Sheet(self.entries, self._sheet, size=TILES)
+
+    @property
+    def ticked(self) -> list[Example]:
+        return [e for e in self.project.learner.examples if e.key in self._ticked]
+
+    @action
+    def show(self, name: str | None = None) -> None:
+        self._class, self._sheet, self._ticked, self.editing = name, 0, set(), False
+
+    @action
+    def turn(self, number: int) -> None:
+        self._sheet, self._ticked = number, set()
+
+    @action
+    def tick(self, key: tuple[str, str]) -> None:
+        """Tick or untick the example with this `Example.key`."""
+        self._ticked ^= {tuple(key)}
+
+    @action
+    def relabel(self, name: str) -> None:
+        """Move the ticked photos to a class. That also settles a conflict."""
+        ticked = self.ticked
+        self.project.relabel(ticked, name)
+        self._ticked = set()
+        self.desk.message = self.desk.gettext(
+            "Photos now labelled %(label)s: %(n)s.", label=self.desk.title(name), n=len(ticked)
+        )
+
+    @action
+    def remove(self) -> None:
+        ticked = self.ticked
+        self.project.remove(ticked)
+        self._ticked = set()
+        self.desk.message = self.desk.gettext(
+            "Labels removed: %(n)s. Your photo files are untouched.", n=len(ticked)
+        )
+
+    @action
+    def toggle_editing(self) -> None:
+        self.editing = not self.editing
+
+    @action
+    def set_note(self, name: str, local_name: str, advice: str) -> None:
+        self.project.set_note(name, local_name=local_name, advice=advice)
+        self.desk.message = self.desk.gettext("The local name and advice are kept.")
+
+    @action
+    def rename(self, name: str, to: str) -> None:
+        self.project.rename_class(name, to)
+        self._class = self.project.state.spelling(to)
+        self.desk.message = self.desk.gettext("%(old)s is now %(new)s.", old=name, new=self._class)
+
+    @action
+    def merge(self, name: str, into: str) -> None:
+        self.project.merge_classes(name, into)
+        self.show(into)
+        self.desk.message = self.desk.gettext("%(old)s is now %(new)s.", old=name, new=into)
+
+    @action
+    def delete(self, name: str) -> None:
+        self.project.delete_class(name)
+        self.show()
+        self.desk.message = self.desk.gettext(
+            "%(label)s is deleted. Undo brings it back.", label=name
+        )

@@ -1,0 +1,153 @@
+"""How far the answers can be trusted, and the one setting that trades mistakes for short lists."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from adaptshot import Prediction
+from adaptshot.conformal import TradeOff, trade_off
+from adaptshot.examples import EncodedPhoto
+from adaptshot.learner.report import CalibrationReport
+from adaptshot_widgets.base import Progress, action, figure_url
+from adaptshot_widgets.pages.desk import Desk, Page
+from adaptshot_widgets.pages.diagnose import KINDS, kind_of
+
+SAMPLE = 200
+MISSES = range(1, 51)  # the slider's stops: lists that miss the right answer, of 100
+
+
+@dataclass(frozen=True)
+class _Measured:
+    report: CalibrationReport
+    answers: list[Prediction]  # on unlabelled photos
+    curve: TradeOff | None
+    plots: dict[str, list[tuple[str, str]]] = field(default_factory=dict)  # by language
+
+
+class TrustPage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._sample: dict[Path, EncodedPhoto] = {}
+        self._cache: tuple[object, _Measured] | None = None
+
+    @property
+    def misses(self) -> int:
+        return round(100 * self.project.learner.conformal_alpha)
+
+    @property
+    def report(self) -> CalibrationReport:
+        return self._measured.report.at(self.project.learner.conformal_alpha)
+
+    @property
+    def counted(self) -> int:
+        return len(self._measured.answers)
+
+    @property
+    def of_100(self) -> dict[str, int]:
+        """Of 100 unlabelled photos, how many get each verdict."""
+        alpha = self.project.learner.conformal_alpha
+        counts = Counter(kind_of(answer.at(alpha)) for answer in self._measured.answers)
+        shares: dict[str, int] = {}
+        so_far = 0
+        for kind in filter(counts.__contains__, KINDS):  # rounded so that they add up to 100
+            so_far += counts[kind]
+            shares[kind] = round(100 * so_far / counts.total()) - sum(shares.values())
+        return shares
+
+    @property
+    def stops(self) -> range:
+        """From the most caution that the labels can back, to where single answers peak."""
+        support, curve = self._measured.report.support, self._measured.curve
+        backed = [misses for misses in MISSES if not support.more_needed(misses / 100)]
+        if curve is None or not backed:
+            return range(0)
+        peak = max(backed, key=lambda misses: (curve.alone[MISSES.index(misses)], misses))
+        return range(backed[0], peak + 1)
+
+    @property
+    def plots(self) -> list[tuple[str, str]]:
+        """Captions and pictures. They do not depend on the slider, so a drag draws none."""
+        measured, language = self._measured, self.desk.language
+        if language not in measured.plots:
+            measured.plots[language] = self._draw(measured.report, measured.curve)
+        return measured.plots[language]
+
+    @action
+    def slide(self, misses: int) -> None:
+        """Let the list miss the right answer for about `misses` photos in 100."""
+        self.project.set_alpha(misses / 100)
+
+    @action
+    def count(self) -> None:
+        """Read a random sample of the unlabelled photos."""
+        photos = list(islice(filter(self.folder.is_waiting, self.folder.shuffled), SAMPLE))
+        known = dict(self._sample)
+        new = [photo for photo in photos if photo not in known]
+
+        def work(progress: Progress) -> None:
+            for done, each in enumerate(self.project.learner.encode_stream(new)):
+                if isinstance(each, EncodedPhoto):
+                    known[new[done]] = each
+                progress(done + 1, len(new))
+            self._finish({photo: known[photo] for photo in photos if photo in known})
+
+        if new:
+            self.desk.jobs.start(self.desk.gettext("Reading unlabelled photos"), work)
+
+    @action
+    def _finish(self, sample: dict[Path, EncodedPhoto]) -> None:
+        self._sample, self._cache = sample, None
+
+    def enter(self) -> None:
+        self.count()
+
+    @property
+    def _measured(self) -> _Measured:
+        learner = self.project.learner
+        version = learner.examples, learner.per_class
+        if self._cache is None or self._cache[0] != version:
+            report = learner.calibration_report()
+            waiting = [e for photo, e in self._sample.items() if self.folder.is_waiting(photo)]
+            answers = learner.predict_many(waiting)
+            ordinary = [list(a.p_values.values()) for a in answers if not a.ood_flag]
+            table = ordinary or report.p_values.tolist()
+            curve = None
+            if table and len(learner.classes) > 1:
+                # Set sizes and single answers do not depend on the labels, which nobody knows.
+                curve = trade_off(table, [0] * len(table), [misses / 100 for misses in MISSES])
+            self._cache = version, _Measured(report, answers, curve)
+        return self._cache[1]
+
+    def _draw(self, report: CalibrationReport, curve: TradeOff | None) -> list[tuple[str, str]]:
+        from adaptshot import plots  # matplotlib loads slowly, so not before it is needed
+
+        if not report.checked or curve is None:
+            return []
+        gettext, chances = self.desk.gettext, report.probabilities
+        honesty, price = (plots.figure(size=(4.4, 2.0), dpi=110).axes[0] for _ in range(2))
+        right = chances.argmax(axis=1) == report.labels
+        plots.reliability(chances.max(axis=1), right, bins=5, ax=honesty)
+        plots.set_size(curve.targets, curve.set_size, ax=price)
+        return [
+            (
+                gettext("Dots near the line: the model is as often right as it expects."),
+                _in_plain_words(honesty, gettext("How sure it was"), gettext("Right")),
+            ),
+            (
+                gettext("Fewer misses cost longer lists."),
+                _in_plain_words(
+                    price, gettext("Lists that hold the right answer"), gettext("Length of list")
+                ),
+            ),
+        ]
+
+
+def _in_plain_words(ax: Any, x: str, y: str) -> str:
+    """The plot without its own wording, which is for the workshop and in English."""
+    ax.set(xlabel=x, ylabel=y)
+    ax.set_title("", loc="left", pad=0)
+    for words in filter(None, [ax.get_legend(), *ax.texts]):
+        words.remove()
+    return figure_url(ax.figure)
