@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -96,11 +96,12 @@ class OpenFile:
             notes = {label: ClassNote(*note) for label, *note in rows("SELECT * FROM notes")}
             settings = {key: json.loads(text) for key, text in rows("SELECT * FROM settings")}
             files = {digest: SeenFile(*seen) for digest, *seen in rows("SELECT * FROM files")}
+            saved = Saved(examples, notes, encoder, settings, files)
+            if _checksum_of_the_rest(saved) != self._meta("checksum"):
+                raise ValueError("the checksum of the labels does not match")
         except (KeyError, TypeError, ValueError) as error:
             raise damaged(self._path) from error
-        if not encoder or len({example.photo.id for example in examples}) != len(photos):
-            raise damaged(self._path)
-        return Saved(examples, notes, encoder, settings, files)
+        return saved
 
     def write(self, before: Saved, after: Saved) -> None:
         """Turn a file that holds `before` into one that holds `after`, touching what differs."""
@@ -112,10 +113,7 @@ class OpenFile:
 
         keys, examples = differences(_by_key(before), _by_key(after))
         run("DELETE FROM examples WHERE photo = ? AND label = ?", keys)
-        run(
-            "REPLACE INTO examples VALUES (?,?,?,?)",
-            ((*key, e.chosen.value, _storable(e.group)) for key, e in examples.items()),
-        )
+        run("REPLACE INTO examples VALUES (?,?,?,?)", map(_example_row, examples.values()))
 
         gone, notes = differences(before.notes, after.notes)
         run("DELETE FROM notes WHERE label = ?", zip(gone))
@@ -132,7 +130,11 @@ class OpenFile:
         run("DELETE FROM files WHERE digest = ?", zip(gone))
         run("REPLACE INTO files VALUES (?,?,?)", ((key, *seen) for key, seen in files.items()))
 
-        meta = {"encoder": after.encoder, "revision": os.urandom(8).hex()}
+        meta = {
+            "encoder": after.encoder,
+            "checksum": _checksum_of_the_rest(after),
+            "revision": os.urandom(8).hex(),
+        }
         run("REPLACE INTO meta VALUES (?,?)", meta.items())
 
     def clear(self) -> None:
@@ -169,26 +171,42 @@ def _storable(name: str) -> str:
     return name.encode(errors="replace").decode()
 
 
-def _checksum(name: str, folder: str, *blobs: bytes) -> int:
-    """SQLite does not notice a changed byte inside a value, and changed features give no error."""
-    checksum = zlib.crc32(f"{folder}/{name}".encode())
+# SQLite does not notice a changed byte inside a value, nor a page of rows that has been zeroed.
+def _checksum(values: Sequence[object], blobs: Sequence[bytes] = ()) -> int:
+    checksum = zlib.crc32(json.dumps(values).encode())
     for blob in blobs:
         checksum = zlib.crc32(blob, checksum)
     return checksum
 
 
+def _checksum_of_the_rest(saved: Saved) -> str:
+    tables: list[Iterable[tuple[Any, ...]]] = [
+        map(_example_row, _by_key(saved).values()),
+        ((label, note.local_name, note.advice) for label, note in saved.notes.items()),
+        ((key, json.dumps(value)) for key, value in saved.settings.items()),
+        ((digest, *seen) for digest, seen in saved.files.items()),
+    ]
+    return str(_checksum([saved.encoder, *map(sorted, tables)]))
+
+
+def _example_row(example: Example) -> tuple[str, ...]:
+    return example.photo.id, example.label, example.chosen, _storable(example.group)
+
+
 def _row(photo: KeptPhoto) -> tuple[object, ...]:
-    names = _storable(photo.name), _storable(photo.folder)
+    values = (
+        *(photo.id, _storable(photo.name), _storable(photo.folder), photo.file_size, photo.taken),
+        # Adding zero turns -0.0, which SQLite does not keep, into 0.0.
+        *(float(photo.brightness) + 0.0, float(photo.sharpness) + 0.0, len(photo.features)),
+    )
     features = photo.features.astype("<i2", copy=False).tobytes()
     blobs = photo.fingerprint, features, photo.working_copy
-    measures = float(photo.brightness), float(photo.sharpness), len(photo.features)
-    checksum = _checksum(*names, *blobs)
-    return photo.id, *names, photo.file_size, photo.taken, *measures, checksum, *blobs
+    return *values, _checksum(values, blobs), *blobs
 
 
 def _photo(*row: Any) -> KeptPhoto:
     id_, name, folder, file_size, taken, brightness, sharpness, views, checksum, *blobs = row
-    if _checksum(name, folder, *blobs) != checksum:
+    if _checksum(row[:8], blobs) != checksum:
         raise ValueError(f"the checksum of {name} does not match")
     fingerprint, features, working_copy = blobs
     return KeptPhoto(

@@ -75,6 +75,8 @@ def transaction(path: Path, purpose: Purpose) -> Iterator[sqlite3.Connection]:
             _remove_if_blank(path)
         if isinstance(error, sqlite3.Error):
             raise _explained(error, path, purpose) from error
+        if isinstance(error, UnicodeDecodeError):  # SQLite's complaint quotes the damaged bytes
+            raise damaged(path) from error
         if isinstance(error, UnicodeEncodeError):
             raise ProjectFileError(
                 f"{path.name} was left as it was: {error.object!a} is not valid text. Retype it."

@@ -15,7 +15,7 @@ from adaptshot.learner.teaching import Progress
 from adaptshot.photos import find_labelled, find_photos
 from adaptshot.project import edits, seen
 from adaptshot.project.label_table import Row, read_table
-from adaptshot.project.merging import Merged, with_added
+from adaptshot.project.merging import Merged, joining_step, with_added
 from adaptshot.project.project import Project
 from adaptshot.project.state import State
 
@@ -80,8 +80,8 @@ def import_labels(
     def edit(state: State) -> State:
         return with_added(_overruled(state, examples) if replace else state, examples, files)
 
-    added = len(project.step("import", edit).added)
-    return Imported(added, len(examples) - added, project.state.examples.conflicts, problems)
+    merged = joining_step(project, "import", edit, len(examples))
+    return Imported(**vars(merged), problems=problems)
 
 
 def _overruled(state: State, examples: list[Example]) -> State:
@@ -145,7 +145,7 @@ class _Finder:
     ) -> list[tuple[list[str], Path]]:
         """Those in the written folders: all of them, or the last ones of a path that has moved."""
         depth = len(_parts(str(self._folder)))
-        exact = [pair for pair in namesakes if written and pair[0][depth:] == written]
+        exact = [pair for pair in namesakes if pair[0][depth:] == written]
         ending = [pair for pair in namesakes if _ends_with(pair[0], written)]
         moved = [
             pair

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from adaptshot.errors import InputError
+from adaptshot.photos.find import SUFFIXES
 from adaptshot.project.cells import unprotect
 from adaptshot.project.table import SEPARATORS
 
@@ -16,9 +17,10 @@ _HEADER_WITHIN = 50  # rows
 
 # Headings without case, spaces or punctuation. The first of each is the one that we write.
 _PHOTO_WORDS = ("photo", "image", "picture", "file", "img", "picha", "faili")
+_ENDINGS = ("", "s", "name", "file", "path", "id")
 _HEADINGS = {
     "photo": (
-        *(word + ending for word in _PHOTO_WORDS for ending in ("", "s", "name", "file", "path")),
+        *(word + ending for word in _PHOTO_WORDS for ending in _ENDINGS),
         *("path", "jinalapicha"),
     ),
     "label": (
@@ -53,7 +55,7 @@ def read_table(path: Path, *, encoding: str = "utf-8-sig") -> tuple[list[Row], l
             for header in islice(reader, _HEADER_WITHIN):
                 if columns := _columns(header, path):
                     lines = [(reader.line_num, cells) for cells in reader]
-                    return _rows(lines, header, columns, path)
+                    return _rows(lines, header, columns, separator, path)
         except csv.Error as error:
             raise InputError(
                 f"{path.name} cannot be read near line {reader.line_num}: {error}. "
@@ -109,7 +111,11 @@ def _columns(header: list[str], path: Path) -> dict[str, int]:
 
 
 def _rows(
-    lines: list[tuple[int, list[str]]], header: list[str], columns: dict[str, int], path: Path
+    lines: list[tuple[int, list[str]]],
+    header: list[str],
+    columns: dict[str, int],
+    separator: str,
+    path: Path,
 ) -> tuple[list[Row], list[str]]:
     rows, problems, unlabelled = [], [], []
     for line, cells in lines:
@@ -118,10 +124,10 @@ def _rows(
             for role, at in columns.items()
         }
         photo, label = values["photo"], values["label"]
-        if "\n" in photo + label:
+        if any(_swallowed_rows(cell, separator) for cell in cells):
             raise InputError(
-                f"In {path.name}, a name or a label runs over several lines, up to line {line}. "
-                "Look for a line break in a cell, or a quotation mark that is never closed."
+                f"In {path.name}, a cell takes in the rows after it, up to line {line}. "
+                "Look for a quotation mark that is never closed."
             )
         if not (photo or label) or _is_header(values, header, columns):
             continue
@@ -141,6 +147,12 @@ def _rows(
         more = f" and {len(unlabelled[10:])} more" if unlabelled[10:] else ""
         problems.append(f"No label is given on line {first}{more}.")
     return rows, problems
+
+
+def _swallowed_rows(cell: str, separator: str) -> bool:
+    """A line break typed in a cell is fine. One followed by a photo's name and a label is not."""
+    later = cell.partition("\n")[2].lower()
+    return separator in later and any(suffix in later for suffix in SUFFIXES)
 
 
 def _is_header(values: dict[str, str], header: list[str], columns: dict[str, int]) -> bool:

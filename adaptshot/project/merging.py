@@ -7,6 +7,7 @@ from pathlib import Path
 
 from adaptshot.examples import ClassNote, Example, store
 from adaptshot.project.edits import joined
+from adaptshot.project.ledger import Edit
 from adaptshot.project.project import Project
 from adaptshot.project.state import State
 
@@ -15,10 +16,13 @@ from adaptshot.project.state import State
 class Merged:
     added: int  # labels that the project did not have
     already: int
+    new_classes: list[str]  # shown, because a misspelt label makes one
     conflicts: list[tuple[Example, ...]]  # all that the project now has; none of them teaches
 
     def __str__(self) -> str:
         lines = [f"Labels added: {self.added}. Already there: {self.already}."]
+        if self.new_classes:
+            lines.append("New classes: " + ", ".join(f'"{c}"' for c in self.new_classes) + ".")
         if self.conflicts:
             lines.append(
                 f"Photos with more than one label: {len(self.conflicts)}. They teach nothing "
@@ -49,9 +53,14 @@ def merge(project: Project, *others: str | os.PathLike[str] | Project) -> Merged
             state = replace(state, notes=notes)
         return state
 
-    added = len(project.step("merge", edit).added)
-    offered = sum(len(saved.examples) for saved in theirs)
-    return Merged(added, offered - added, project.state.examples.conflicts)
+    return joining_step(project, "merge", edit, sum(len(saved.examples) for saved in theirs))
+
+
+def joining_step(project: Project, action: str, edit: Edit, offered: int) -> Merged:
+    known = set(project.classes)
+    added = min(offered, len(project.step(action, edit).added))  # copies can be relabelled too
+    new_classes = [label for label in project.classes if label not in known]
+    return Merged(added, offered - added, new_classes, project.state.examples.conflicts)
 
 
 def with_added(

@@ -50,7 +50,7 @@ class Entry:
 @dataclass(frozen=True)
 class Tally:
     photos: int
-    answers: list[tuple[str, int]]  # commonest first
+    answers: list[tuple[str, int]]  # in alphabetical order
     unsure: int
     unreadable: int
 
@@ -81,6 +81,8 @@ def write_report(
         entries.sort(key=lambda entry: (_KINDS.index(entry.kind), entry.answer, entry.where[1:]))
         readable = [entry for entry in entries if entry.kind != "unreadable"]
         _add_pictures(readable[:MOST_PICTURES], progress)
+        learner = project.learner
+        alpha = max((entry.result.alpha for entry in entries), default=learner.conformal_alpha)
         page = template.generate(
             language=language,
             project=project,
@@ -93,8 +95,9 @@ def write_report(
             total=_tally(entries),
             by_folder=_tallies(entries, lambda entry: entry.where.folder),
             by_day=_tallies(entries, lambda entry: entry.where.date),
-            alpha=max((r.alpha for _, r in results), default=project.learner.conformal_alpha),
-            checks=project.learner.calibration_report() if project.learner.classes else None,
+            found=_found(entries),
+            alpha=alpha,
+            checks=learner.calibration_report().at(alpha) if learner.classes else None,
             samples=_samples(project),
         )
         file.writelines(page)
@@ -136,10 +139,18 @@ def report_folder(
 def _tally(entries: list[Entry]) -> Tally:
     return Tally(
         len(entries),
-        Counter(entry.answer for entry in entries if entry.answer).most_common(),
+        sorted(Counter(entry.answer for entry in entries if entry.answer).items()),
         sum(entry.kind in _UNSURE for entry in entries),
         sum(entry.kind == "unreadable" for entry in entries),
     )
+
+
+def _found(entries: list[Entry]) -> list[tuple[str, int, int]]:
+    """Short lists count too: a new disease with few examples may never be the one answer."""
+    answered = Counter(entry.answer for entry in entries if entry.answer)
+    listed = (entry for entry in entries if entry.kind in ("several", "check"))
+    possible = Counter(label for entry in listed for label in entry.result.conformal_set)
+    return [(c, answered[c], possible[c]) for c, _ in (answered + possible).most_common()]
 
 
 def _tallies(entries: list[Entry], key: Callable[[Entry], str]) -> dict[str, Tally]:

@@ -2,6 +2,7 @@ import base64
 import csv
 import io
 import re
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
@@ -163,7 +164,17 @@ def test_the_report_counts_the_users_label_over_the_models_answer(taught, photos
     stale = results(taught, photos[:3])
     taught.label(photos[0], "rust")
     write_report(taught, tmp_path / "r.html", stale)
-    assert "photos 3 gray_leaf_spot : 2 · rust : 1 0" in Page(tmp_path / "r.html").text
+    assert "photos 3 gray_leaf_spot : 2 rust : 1 0" in Page(tmp_path / "r.html").text
+
+
+def test_a_condition_that_is_only_ever_on_short_lists_is_reported(taught, phone_photo, tmp_path):
+    p_values = {"healthy_maize": 0.6, "gray_leaf_spot": 0.3, "northern_leaf_blight": 0.05}
+    result = replace(taught.learner.predict(phone_photo), p_values=p_values, ood_flag=False)
+    result = replace(result, probabilities=p_values)
+    write_report(taught, tmp_path / "r.html", [(phone_photo, result)])
+    text = Page(tmp_path / "r.html").text
+    assert "healthy_maize 0 1 – gray_leaf_spot 0 1 – By folder" in text
+    assert "healthy_maize or gray_leaf_spot" in text
 
 
 def test_a_long_report_lists_every_photo_but_limits_pictures(taught, photos, tmp_path, monkeypatch):

@@ -128,6 +128,16 @@ def test_merging_classes_keeps_the_advice_of_both(taught):
     assert taught.learner.notes == {"northern_leaf_blight": both}
 
 
+def test_saving_a_projects_learner_over_it_keeps_its_skips_and_settings(
+    taught, phone_photo, contents
+):
+    taught.skip(phone_photo)
+    taught.set_setting("language", "sw")
+    before = contents(taught)
+    taught.learner.save(taught.path)
+    assert contents(Project(taught.path)) == before
+
+
 def test_a_drag_of_the_slider_is_one_step(project):
     for alpha in (0.15, 0.2, 0.25):
         project.set_alpha(alpha)

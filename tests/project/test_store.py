@@ -56,6 +56,7 @@ DAMAGED = {
     "one bit": (flip_a_feature, "damaged"),
     "lost photo": (lambda path: run_sql(path, "DELETE FROM photos WHERE rowid = 2"), "damaged"),
     "lost label": (lambda path: run_sql(path, "DELETE FROM examples WHERE rowid = 2"), "damaged"),
+    "one letter": (lambda path: run_sql(path, "UPDATE notes SET local_name = 'kuku'"), "damaged"),
     "lost table": (lambda path: run_sql(path, "DROP TABLE notes"), "damaged"),
 }
 
