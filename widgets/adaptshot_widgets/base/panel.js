@@ -20,7 +20,7 @@ function morph(shown, wanted) {
 function update(old, wanted) {
   const { value, checked } = wanted;
   const dragged = old.type === "range" && old.matches(":focus");
-  const follows = old.matches("select, input[data-do]:not([type=file])") && !dragged;
+  const follows = old.matches(":is(select, input)[data-do]:not([type=file])") && !dragged;
   for (const name of old.getAttributeNames()) {
     if (!wanted.hasAttribute(name) && name !== "open") old.removeAttribute(name);
   }
@@ -137,6 +137,13 @@ function render({ model, el }) {
   for (const [name, listener] of Object.entries(listeners)) model.on(name, listener);
   drawBody();
   drawStatus();
+  // While its own cell has the focus, the panel's keys would change or delete that cell.
+  const shown = new ResizeObserver(() => {
+    if (!root.isConnected) return;
+    shown.disconnect();
+    if (document.activeElement === root.closest(".jp-Cell")) root.focus({ preventScroll: true });
+  });
+  shown.observe(root);
   return () => Object.entries(listeners).forEach(([name, listener]) => model.off(name, listener));
 }
 

@@ -30,7 +30,7 @@ MOST_LISTED = 200
 
 
 class FilesPage(Page):
-    def __init__(self, desk: Desk, reopen: Callable[[Path | None, Project], None]) -> None:
+    def __init__(self, desk: Desk, reopen: Callable[[Place | None, Project], None]) -> None:
         super().__init__(desk)
         self.choosing: str | None = None  # a key of SUFFIXES, while the chooser is open
         self.place = Path.cwd()
@@ -46,7 +46,7 @@ class FilesPage(Page):
 
     @action
     def open_folder(self, path: Place) -> None:
-        self._reopen(Path(path).expanduser().absolute(), self.project)
+        self._reopen(path, self.project)
 
     @action
     def open_project(self, path: Place) -> None:

@@ -1,14 +1,15 @@
 """Today's photos: which still wait for a label, and their pictures and features."""
 
+import os
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache, partial
 from pathlib import Path
+from typing import Any
 
 from adaptshot.errors import PhotoError
-from adaptshot.examples.store import SeenFile
 from adaptshot.photos import find_photos, to_jpeg
 from adaptshot.project import FileStatus, Project
 
@@ -20,8 +21,8 @@ _reader = ThreadPoolExecutor(1, thread_name_prefix="adaptshot-read-ahead")
 class Folder:
     """Reads only. Its caches are bounded, so a long day does not fill the memory."""
 
-    def __init__(self, path: Path | None, project: Project) -> None:
-        self.path = path
+    def __init__(self, folder: str | os.PathLike[str] | None, project: Project) -> None:
+        self.path = path = None if folder is None else Path(folder).expanduser().absolute()
         self.photos = find_photos(path) if path else []
         self.shuffled = random.Random(0).sample(self.photos, len(self.photos))
         self.unreadable: dict[Path, str] = {}
@@ -32,6 +33,7 @@ class Folder:
         self.small = lru_cache(96)(partial(to_jpeg, longest=SMALL))
 
         self._project = project
+        self._reading: list[Future[Any]] = []
         self._done: dict[Path, FileStatus] = {}
         self._known: set[tuple[int, object]] = set()
         self._state: object = None
@@ -47,7 +49,7 @@ class Folder:
         """The labelled and skipped files. After a step, only those of its sizes are looked at."""
         state = self._project.state
         if state is not self._state:
-            files: Iterable[tuple[str, SeenFile]] = state.files.items()
+            files = state.files.items()
             known: set[tuple[int, object]] = {(f.size, (key, f.photo)) for key, f in files}
             known |= {(example.photo.file_size, example.key) for example in state.examples}
             sizes = {size for size, _ in known ^ self._known}
@@ -90,12 +92,12 @@ class Folder:
             else:
                 yield photo
 
-    def read_ahead(self, *, features: Iterable[Path], pictures: Iterable[Path]) -> None:
+    def read_ahead(self, photos: list[Path]) -> None:
         """Fill the caches while the user looks. A failure comes again when the photo is needed."""
-        for photo in features:
-            _reader.submit(self.encoded, photo)
-        for photo in pictures:
-            _reader.submit(self.large, photo)
+        for earlier in self._reading:
+            earlier.cancel()
+        self._reading = [_reader.submit(self.encoded, photo) for photo in photos]
+        self._reading += [_reader.submit(self.large, photo) for photo in photos]
 
     def name(self, photo: Path) -> str:
         """With its sub-folder, and fit to be shown whatever bytes the disk's name holds."""

@@ -54,8 +54,9 @@ class LabelPage(Page):
     def picture(self) -> bytes | None:
         while (photo := self.photo) and not self.folder.gone:
             try:
+                photo.stat()  # the cache would go on showing a file that has been deleted
                 picture = self.folder.large(photo)
-            except PhotoError as error:
+            except (PhotoError, OSError) as error:
                 self.folder.unreadable[photo] = str(error)
             else:
                 return picture
@@ -159,7 +160,7 @@ class LabelPage(Page):
     def read_ahead(self) -> None:
         at_random = list(islice(self._at_random(), 2))
         candidates = list(islice(self._candidates(), CANDIDATES + 2 * FRESH_PER_LABEL))
-        self.folder.read_ahead(features=at_random + candidates, pictures=at_random + candidates)
+        self.folder.read_ahead(at_random + candidates)
 
     def _on_screen(self, name: str | None) -> Offer | None:
         if self.photo is None and name is None:

@@ -16,6 +16,7 @@ from adaptshot_widgets.pages.diagnose import KINDS, kind_of
 
 SAMPLE = 200
 MISSES = range(1, 51)  # the slider's stops: lists that miss the right answer, of 100
+DEFAULT_MISSES = 10
 
 
 @dataclass(frozen=True)
@@ -57,14 +58,18 @@ class TrustPage(Page):
         return shares
 
     @property
+    def peak(self) -> int:
+        """The most cautious setting among those that give the most single answers."""
+        curve = self._measured.curve
+        alone = dict(zip(MISSES, curve.alone, strict=True)) if curve else {}
+        return max(self._backed, key=lambda misses: alone.get(misses, 0), default=0)
+
+    @property
     def stops(self) -> range:
-        """From the most caution that the labels can back, to where single answers peak."""
-        support, curve = self._measured.report.support, self._measured.curve
-        backed = [misses for misses in MISSES if not support.more_needed(misses / 100)]
-        if curve is None or not backed:
+        """From the most caution that the labels can back to the peak, or at least to the default."""
+        if self._measured.curve is None or not self._backed:
             return range(0)
-        peak = max(backed, key=lambda misses: (curve.alone[MISSES.index(misses)], misses))
-        return range(backed[0], peak + 1)
+        return range(self._backed[0], max(self.peak, DEFAULT_MISSES) + 1)
 
     @property
     def plots(self) -> list[tuple[str, str]]:
@@ -102,6 +107,11 @@ class TrustPage(Page):
 
     def enter(self) -> None:
         self.count()
+
+    @property
+    def _backed(self) -> list[int]:
+        support = self._measured.report.support
+        return [misses for misses in MISSES if not support.more_needed(misses / 100)]
 
     @property
     def _measured(self) -> _Measured:
