@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from adaptshot.arrays import Pixels
+from adaptshot.arrays import Features, Pixels
 from adaptshot.encoder.runtime import open_session, usable_cores
 from adaptshot.errors import DeviceError, EncoderError, InputError
 from adaptshot.photos.repeats import TRACE_BYTES, Trace, find_among
@@ -75,7 +74,7 @@ class Encoder:
         self.trained_on = [Trace(record[start : start + TRACE_BYTES]) for start in starts]
         self._recognised: dict[Trace, bool] = {}
 
-    def features(self, pixels: Pixels) -> NDArray[np.int16]:
+    def features(self, pixels: Pixels) -> Features:
         """The features (d,) of pixels (size, size, 3), of length `FEATURE_SCALE`."""
         (unit,) = self._session.run(None, {"photo": pixels[None]})
         return np.asarray(np.rint(unit[0] * FEATURE_SCALE), dtype=np.int16)

@@ -4,9 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
-import numpy as np
-from numpy.typing import NDArray
-
+from adaptshot.arrays import Features
 from adaptshot.photos.repeats import Trace
 
 
@@ -25,7 +23,7 @@ class EncodedPhoto:
 
     name: str  # the file's name; never its whole path, which would travel with a shared project
     fingerprint: bytes = field(repr=False)  # for spotting repeats
-    features: NDArray[np.int16] = field(repr=False)  # (views, d); the first view is the photo
+    features: Features = field(repr=False)  # (views, d); the first view is the photo
     brightness: float
     sharpness: float
 

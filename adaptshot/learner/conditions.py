@@ -28,8 +28,8 @@ def drift(fit: Fit, photos: Iterable[EncodedPhoto], *, shuffle: bool, seed: int)
     """Watch three scores of each new leaf: its novelty, its darkness and its blur."""
     scores: dict[Trace, tuple[float, float, float]] = {}
     for photo in photos:
-        _, (variance,) = fit.ridge.project(photo.features[:1].astype(np.float32))
-        scores.setdefault(photo.trace, (variance, -photo.brightness, -photo.sharpness))
+        _, (variance,) = fit.tested.ridge.project(photo.features[:1])
+        scores.setdefault(photo.trace, _strangeness(photo, variance))
     # Repeats would count one surprise many times, and a folder's order groups like with like.
     labelled = [example.photo.trace for example in fit.examples]
     leaf = clusters(Repeats([*labelled, *scores]).pairs())
@@ -42,9 +42,10 @@ def drift(fit: Fit, photos: Iterable[EncodedPhoto], *, shuffle: bool, seed: int)
     if shuffle:
         stream.sort()
         random.Random(seed).shuffle(stream)
-    taught = fit.examples.taught
-    reference = [
-        (fit.left_out_variances[i], -taught[i].photo.brightness, -taught[i].photo.sharpness)
-        for i in fit.independent
-    ]
+    known = [fit.examples.taught[i].photo for i in fit.checkable]
+    reference = list(map(_strangeness, known, fit.left_out(fit.checkable)[1]))
     return detect_drift(np.reshape(reference, (-1, 3)), np.reshape(stream, (-1, 3)), seed=seed)
+
+
+def _strangeness(photo: EncodedPhoto, variance: float) -> tuple[float, float, float]:
+    return variance, -photo.brightness, -photo.sharpness

@@ -28,6 +28,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
 
 
+def coverage_target(alpha: float) -> str:
+    return f"{100 * (1 - alpha):.10g}% coverage"
+
+
 def _cell(value: object) -> str:
     if not isinstance(value, Bar):
         return f"<td {_CELL}>{escape(str(value))}</td>"

@@ -14,7 +14,7 @@ from adaptshot.conformal.checks import check_count
 from adaptshot.errors import InputError
 from adaptshot.examples import Collection, Example
 from adaptshot.learner import teaching
-from adaptshot.learner.display import counted, html_table
+from adaptshot.learner.display import counted, coverage_target, html_table
 from adaptshot.learner.learner import FewShotLearner
 from adaptshot.photos import find_labelled
 
@@ -64,15 +64,9 @@ def evaluate(
 
     `options` are those of `FewShotLearner`. No leaf is on both sides of an episode.
     """
-    if (
-        min(
-            check_count(shots, "shots"),
-            check_count(episodes, "episodes"),
-            check_count(ways, "ways") - 1,
-        )
-        < 1
-    ):
-        raise InputError("An evaluation needs at least 1 shot, 1 episode and 2 ways.")
+    check_count(shots, "shots", least=1)
+    check_count(ways, "ways", least=2)
+    check_count(episodes, "episodes", least=1)
     learner, draw = FewShotLearner(**options), random.Random(seed)
     leaves = _leaves(learner, folder, draw, max(_ENOUGH, 2 * shots), progress)
     usable = sorted(label for label in leaves if len(leaves[label]) > shots)
@@ -102,7 +96,7 @@ def evaluate(
             )
     method = (
         f"{counted(episodes, 'episode')} of {min(ways, len(usable))} classes with "
-        f"{counted(shots, 'photo')} each, aiming at {100 * (1 - learner.conformal_alpha):.10g}% coverage."
+        f"{counted(shots, 'photo')} each, aiming at {coverage_target(learner.conformal_alpha)}."
     )
     if skipped := sorted(leaves.keys() - usable):
         method += f" Left out for too few photos: {', '.join(skipped)}."

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from html import escape
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
-from adaptshot.arrays import Floats
+from adaptshot.arrays import Features, Floats
 from adaptshot.encoder import Encoder
 from adaptshot.examples import Example
 from adaptshot.learner import intake
@@ -57,9 +56,9 @@ class Explanation:
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(figures)}</div>'
 
 
-def similar(fit: Fit, features: NDArray[np.int16], count: int) -> list[Example]:
+def similar(fit: Fit, features: Features, count: int) -> list[Example]:
     """The labelled photos most like these features (d,), nearest first."""
-    alike = fit.likeness(features)
+    alike = fit.whole.ridge.kernel(features)[fit.whole.rows]
     return [fit.examples.taught[i] for i in np.argsort(-alike, kind="stable")[:count]]
 
 
@@ -71,14 +70,16 @@ def explain(fit: Fit, encoder: Encoder, photo: Photo) -> Explanation:
     edges = np.linspace(0, encoder.size, _GRID + 1).astype(int)
     corners = [(row, column) for row in range(_GRID - 1) for column in range(_GRID - 1)]
 
-    def covered(encoder: Encoder, corner: tuple[int, int]) -> NDArray[np.int16]:
+    def covered(encoder: Encoder, corner: tuple[int, int]) -> Features:
         part = tuple(slice(edges[start], edges[start + 2]) for start in corner)
         changed = pixels.copy()
         changed[part] = smear[part]
         return encoder.features(changed)
 
     whole = encoder.features(pixels)
-    scores = margins(fit.outputs(np.array([whole, *intake.stream(covered, encoder, corners)])))
+    scores = margins(
+        fit.whole.outputs(np.array([whole, *intake.stream(covered, encoder, corners)]))
+    )
     top = int(scores[0].argmin())
     total, covers = np.zeros((2, _GRID, _GRID))
     for (row, column), loss in zip(corners, scores[1:, top] - scores[0, top], strict=True):

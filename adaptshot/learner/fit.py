@@ -1,22 +1,22 @@
-"""A collection of examples, fitted: outputs, probabilities and full conformal p-values."""
+"""A collection of examples, fitted: probabilities and full conformal p-values."""
 
-from collections.abc import Hashable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from adaptshot.arrays import Floats, Ints
+from adaptshot.arrays import Bools, Features, Floats, Ints
 from adaptshot.conformal import p_values
 from adaptshot.encoder import Encoder
 from adaptshot.examples import Collection
-from adaptshot.learner.habits import calibration_weights
-from adaptshot.learner.left_out import LeftOut, joined_margins, margins
-from adaptshot.learner.ridge import Ridge, kernel
+from adaptshot.learner.habits import roles
+from adaptshot.learner.left_out import joined_margins, margins
+from adaptshot.learner.regression import Regression
 from adaptshot.learner.temperature import fit_temperature, softmax
 
 _TIE = 1e-9  # scores this close differ only by rounding, and a tie keeps the label
-_FEW_EXAMPLES = 128  # past this, extra views of a photo cost more than they give
+_ENOUGH_LEAVES = 10  # a class with fewer, and under half as many as the largest, is thin
+_THIN_HINT = 0.4  # of the output that a thin class's own photos get
 
 
 class Evidence(NamedTuple):
@@ -24,83 +24,103 @@ class Evidence(NamedTuple):
 
     probabilities: Floats  # (q, classes)
     p_values: Floats  # (q, classes)
-    variance: Floats  # (q,), larger for a photo unlike the examples
     novelty_p: Floats  # (q,)
 
 
 class Fit:
-    """Never changed once built, so any number of threads can ask it."""
+    """Never changed once built, so any number of threads can ask it.
 
-    def __init__(
-        self, examples: Collection, encoder: Encoder, earlier: "Fit | None" = None
-    ) -> None:
-        taught = examples.taught
-        self.examples = examples
-        self.classes = examples.classes
+    `whole` gives the top label and the probabilities, and `tested` gives the sets. They are one
+    regression unless some examples must stay out of the sets; see `habits`.
+    """
+
+    def __init__(self, examples: Collection, encoder: Encoder, earlier: "Fit | None") -> None:
+        self.examples, self.classes = examples, examples.classes
         number = {label: index for index, label in enumerate(self.classes)}
-        self.labels = np.array([number[example.label] for example in taught])
-        self.groups = np.array(examples.groups)
-        self.weights = calibration_weights(examples, encoder)
+        self.labels = np.array([number[example.label] for example in examples.taught])
+        self._groups = np.array(examples.groups)
+        self._roles = roles(examples, encoder)
+        self.class_weights = np.bincount(self.labels, self._roles.weights)
+        pairs = set(zip(self.labels.tolist(), examples.groups, strict=True))
+        self.leaves = np.bincount([label for label, _ in pairs])  # distinct ones, by class
 
-        views = min(len(e.photo.features) for e in taught) if len(taught) <= _FEW_EXAMPLES else 1
-        owner = {(e.photo.id, view): i for view in range(views) for i, e in enumerate(taught)}
-        rows: dict[Hashable, NDArray[np.int16]]
-        rows = {key: taught[i].photo.features[key[1]] for key, i in owner.items()}
-        self.ridge = Ridge.of(rows, earlier=earlier.ridge if earlier else None)
-        row = {key: index for index, key in enumerate(self.ridge.keys)}
-        self._rows = np.array([row[example.photo.id, 0] for example in taught])
-        owners = np.empty(len(row), int)
-        owners[[row[key] for key in owner]] = list(owner.values())
-        self._targets = np.eye(len(self.classes))[self.labels[owners]]
-        self._left_out = LeftOut(self.ridge.inverse, self._targets, self.groups[owners])
+        everything = np.arange(len(self.labels))
+        self._tested = np.flatnonzero(self._roles.shapes_sets)
+        self.whole: Regression = self._regression(everything, earlier.whole if earlier else None)
+        self.tested: Regression = self.whole
+        if len(self._tested) < len(everything):
+            self.tested = self._regression(self._tested, earlier.tested if earlier else None)
+        self._calibrating = np.flatnonzero(self._roles.weights)
 
-        self.left_out_outputs = self._left_out.outputs[self._rows]
-        self.left_out_variances = self._left_out.variances[self._rows]
-        self.calibrating = np.flatnonzero(self.weights)
-        self.class_weights = np.bincount(self.labels, self.weights)
         # Left out, the only leaf of a class is always wrong, which says nothing of new photos.
-        leaves = np.bincount(
-            [label for label, _ in set(zip(self.labels.tolist(), examples.groups, strict=True))]
+        telling = self.checkable[self.leaves[self.labels[self.checkable]] > 1]
+        outputs, _ = self.left_out(telling)
+        self.temperature = fit_temperature(outputs, self.labels[telling], encoder.temperature)
+
+    @cached_property
+    def checkable(self) -> Ints:
+        """One example of each group that was picked at random."""
+        fair = np.flatnonzero(self._roles.at_random)
+        return np.array(
+            list(dict(zip(self._groups[fair].tolist(), fair, strict=True)).values()), int
         )
-        self.leaves = leaves
-        telling = np.flatnonzero(self.weights * (leaves[self.labels] > 1))
-        self.temperature = fit_temperature(
-            self.left_out_outputs[telling],
-            self.labels[telling],
-            self.weights[telling],
-            encoder.temperature,
-        )
 
-    @property
-    def independent(self) -> Ints:
-        """One calibrating example of each group."""
-        return np.array(list({self.groups[i]: i for i in self.calibrating}.values()), dtype=int)
+    @cached_property
+    def thin(self) -> dict[int, int]:
+        """The classes with far fewer photos than another, and how many more each wants."""
+        short = min(_ENOUGH_LEAVES, (self.leaves.max() + 1) // 2) - self.leaves
+        return {y: int(count) for y, count in enumerate(short) if count > 0}
 
-    def likeness(self, features: NDArray[np.int16]) -> Floats:
-        """The kernel between features (d,) and each taught example."""
-        return kernel(features.astype(np.float32), self.ridge.features)[self._rows]
+    def left_out(self, examples: Ints) -> tuple[Floats, Floats]:
+        """The outputs and variances of these examples, each with its group left out."""
+        rows, left_out = self._rows(examples), self.tested.left_out
+        return left_out.outputs[rows], left_out.variances[rows]
 
-    def outputs(self, features: NDArray[np.generic]) -> Floats:
-        """Ridge outputs (q, classes) for features (q, d)."""
-        return self.ridge.project(features.astype(np.float32))[0] @ self._targets
+    def hints_of_thin(self, outputs: Floats) -> Bools:
+        """Where outputs (q, classes) show enough of a thin class for only its own test to count.
 
-    def judge(self, features: NDArray[np.generic], *, per_class: bool = False) -> Evidence:
+        The ridge underrates a thin class, and the other classes' scores would rule it out.
+        """
+        return np.asarray(outputs > self._hint_levels)
+
+    def judge(self, queries: Features, *, per_class: bool = False) -> Evidence:
         """Rank each query (q, d), under each label, among the calibrating examples."""
-        v, variance = self.ridge.project(features.astype(np.float32))
-        outputs, others, pull, variances = self._left_out.joined(v, variance)
-        rows, labels = self._rows[self.calibrating], self.labels[self.calibrating]
-        weights = self.weights[self.calibrating]
+        v, variance = self.tested.ridge.project(queries)
+        outputs, others, pull, variances = self.tested.left_out.joined(v, variance)
+        rows, labels = self._rows(self._calibrating), self.labels[self._calibrating]
+        weights = self._roles.weights[self._calibrating]
         scores = joined_margins(others[:, rows], pull[:, rows], labels).transpose(1, 0, 2)
         own = margins(outputs) - _TIE
+
+        def own_test(y: int) -> Floats:
+            return p_values(scores[labels == y, :, y], own[:, y], weights=weights[labels == y])
+
         if per_class:
-            by_class = [
-                p_values(scores[labels == y, :, y], own[:, y], weights=weights[labels == y])
-                for y in range(len(self.classes))
-            ]
-            p = np.stack(by_class, axis=1)
+            p = np.stack([own_test(y) for y in range(len(self.classes))], axis=1)
         else:
             p = p_values(scores.reshape(len(rows), own.size), own.ravel(), weights=weights)
+            p = p.reshape(own.shape)
+            for y in self.thin:
+                p[:, y] = np.maximum(p[:, y], own_test(y) * self.hints_of_thin(outputs)[:, y])
         novelty_p = p_values(variances[:, rows].T, variance - _TIE, weights=weights)
-        return Evidence(
-            softmax(outputs, self.temperature), p.reshape(own.shape), variance, novelty_p
+        if self.whole is not self.tested:
+            outputs = self.whole.outputs(queries)
+        return Evidence(softmax(outputs, self.temperature), p, novelty_p)
+
+    @cached_property
+    def _hint_levels(self) -> Floats:
+        levels = np.full(len(self.classes), np.inf)
+        for y in self.thin:
+            outputs, _ = self.left_out(self._tested[self.labels[self._tested] == y])
+            levels[y] = _THIN_HINT * outputs[:, y].mean() if len(outputs) else -np.inf
+        return levels
+
+    def _rows(self, examples: Ints) -> Ints:
+        return np.asarray(self.tested.rows[np.searchsorted(self._tested, examples)])
+
+    def _regression(self, examples: Ints, earlier: Regression | None) -> Regression:
+        photos = [self.examples.taught[i].photo for i in examples.tolist()]
+        targets = np.eye(len(self.classes))[self.labels[examples]]
+        return Regression(
+            photos, targets, self._groups[examples], earlier.ridge if earlier else None
         )

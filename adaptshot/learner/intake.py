@@ -12,10 +12,9 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
-from adaptshot.arrays import Pixels
+from adaptshot.arrays import Features, Pixels
 from adaptshot.encoder import Encoder
 from adaptshot.errors import PhotoError
 from adaptshot.examples import EncodedPhoto, KeptPhoto
@@ -30,7 +29,7 @@ Result = TypeVar("Result")
 WORKING_COPY_PIXELS = 448
 
 
-def features_of(encoder: Encoder, photo: AnyPhoto) -> NDArray[np.int16]:
+def features_of(encoder: Encoder, photo: AnyPhoto) -> Features:
     """All that an answer needs, and nothing else: this is the fast path."""
     if isinstance(photo, EncodedPhoto):
         return np.asarray(photo.features[0])
@@ -64,7 +63,7 @@ def keep(encoder: Encoder, photo: Photo | KeptPhoto) -> KeptPhoto:
 def encode_again(encoder: Encoder, photo: KeptPhoto) -> KeptPhoto:
     """The photo with features from another encoder, made from its working copy."""
     views = _views(read_photo(photo.working_copy, size=encoder.size), encoder.size)
-    return replace(photo, **_measured(encoder, views) | {"fingerprint": photo.fingerprint})
+    return replace(photo, features=np.stack([encoder.features(view) for view in views]))
 
 
 def _views(image: Image.Image, size: int) -> list[Pixels]:

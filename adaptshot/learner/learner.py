@@ -27,13 +27,12 @@ from adaptshot.learner import (
     answering,
     conditions,
     explain,
-    habits,
     intake,
     report,
     suggest,
     teaching,
 )
-from adaptshot.learner.display import counted, html_table
+from adaptshot.learner.display import counted, coverage_target, html_table
 from adaptshot.learner.fit import Fit
 from adaptshot.learner.intake import AnyPhoto
 from adaptshot.learner.prediction import Prediction
@@ -163,7 +162,7 @@ class FewShotLearner:
         examples = self._examples if examples is None else examples
         label, kept = examples.spelling(label), self.keep(photo)
         if chosen is None:
-            chosen = habits.infer_chosen(self._fit, kept, label, self._alpha, self.per_class)
+            chosen = answering.infer_chosen(self._fit, kept, label, self._alpha, self.per_class)
         elif chosen not in list(Chosen):
             raise InputError(f"chosen is {chosen!r}. Use one of: {', '.join(Chosen)}.")
         new = Example(kept, label, Chosen(chosen), teaching.group_name(group))
@@ -314,8 +313,9 @@ class FewShotLearner:
 
     def __repr__(self) -> str:
         photos = counted(len(self._examples.taught), "photo")
-        target = f"{100 * (1 - self._alpha):.10g}% coverage{' per class' * self.per_class}"
-        return f"FewShotLearner({photos} of {counted(len(self.classes), 'class')}, {target}, {self.device})"
+        classes = counted(len(self.classes), "class")
+        target = coverage_target(self._alpha) + " per class" * self.per_class
+        return f"FewShotLearner({photos} of {classes}, {target}, {self.device})"
 
     def _repr_html_(self) -> str:
         return html_table(repr(self), ["Class", "Photos"], self._examples.counts.items())

@@ -112,7 +112,7 @@ class Prediction:
             Verdict.SINGLE: f"{last}, of the {len(self.p_values)} classes taught.",
             Verdict.SEVERAL: f"{', '.join(first)} or {last}: take another photo, or ask an expert.",
             Verdict.CHECK: f"Probably {last}, but check it.",
-            Verdict.TOO_FEW: f"Cannot tell yet: it could be any class. Label {more}, picked at random.",
+            Verdict.TOO_FEW: f"Cannot tell yet: it could be any class. Label {more} at random.",
             Verdict.NOVEL: "Unlike anything taught: take another photo, or ask an expert.",
         }[self.verdict]
         wanted = ", ".join(f"{count} of {label}" for label, count in self.thin_classes.items())

@@ -10,7 +10,7 @@ import numpy as np
 from adaptshot.arrays import Bools, Floats, Ints
 from adaptshot.conformal import Estimate, check_alpha, p_values, passes, share
 from adaptshot.examples import Example
-from adaptshot.learner.display import counted, html_table
+from adaptshot.learner.display import counted, coverage_target, html_table
 from adaptshot.learner.fit import Fit
 from adaptshot.learner.left_out import margins
 from adaptshot.learner.prediction import Support
@@ -27,8 +27,8 @@ def suspects(fit: Fit) -> list[Suspect]:
     if len(fit.classes) < 2:
         return []
     own = np.arange(len(fit.labels)), fit.labels
-    scores = margins(fit.left_out_outputs)[own]
-    others = fit.left_out_outputs.copy()
+    others = fit.whole.left_out_outputs
+    scores = margins(others)[own]
     others[own] = -np.inf
     rivals = others.argmax(axis=1)
     # The only leaf of a class is outvoted whether or not its label is right.
@@ -65,16 +65,16 @@ class CalibrationReport:
 
     @classmethod
     def of(cls, fit: Fit, alpha: float, support: Support) -> "CalibrationReport":
-        rows = fit.independent
-        labels, outputs = fit.labels[rows], fit.left_out_outputs[rows]
+        rows = fit.checkable
+        labels, (outputs, _) = fit.labels[rows], fit.left_out(rows)
         scores = margins(outputs)
         own = scores[np.arange(len(rows)), labels]
         p = np.empty_like(scores)
         for y in range(len(fit.classes)):
-            peers = labels == y if support.per_class else np.ones(len(rows), bool)
-            stranger = p_values(own[peers], scores[:, y]) * (peers.sum() + 1)
-            stranger -= peers & (own >= scores[:, y])  # a photo is not ranked against itself
-            p[:, y] = stranger / (peers.sum() + 1 - peers)
+            own_test = _among_the_others(own, scores[:, y], labels == y)
+            all_test = _among_the_others(own, scores[:, y], labels >= 0)
+            hinted = np.maximum(all_test, own_test * fit.hints_of_thin(outputs)[:, y])
+            p[:, y] = own_test if support.per_class else hinted
         chances = softmax(outputs, fit.temperature)
         conflicts = len(fit.examples.conflicts)
         return cls(fit.examples.counts, labels, chances, p, alpha, support, conflicts)
@@ -172,7 +172,7 @@ class CalibrationReport:
         lines = [
             f"Checked on {counted(self.checked, 'photo')}, each left out in turn (95% intervals).",
             f"Top label right: {self.accuracy}",
-            f"Mean set size for {100 * (1 - self.alpha):.10g}% coverage: {self.set_size:.2f}",
+            f"Mean set size for {coverage_target(self.alpha)}: {self.set_size:.2f}",
             f"Single answers: {self.alone}",
         ]
         return lines + [f"Wrong among those: {self.wrong_when_alone}"] * bool(self._alone.any())
@@ -201,6 +201,12 @@ class CalibrationReport:
         title, *figures = self._headline()
         header = ["Class", "Photos", "Right", "Set size", "Taken for"]
         return html_table(title, header, self._rows(), [" · ".join(figures), *self.advice])
+
+
+def _among_the_others(own: Floats, scores: Floats, peers: Bools) -> Floats:
+    """The p-value of each photo's score among the own scores of its peers, but for itself."""
+    stranger = p_values(own[peers], scores) * (peers.sum() + 1) - (peers & (own >= scores))
+    return np.asarray(stranger / (peers.sum() + 1 - peers))
 
 
 def _share(hits: Bools) -> Estimate:

@@ -4,16 +4,15 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from adaptshot.arrays import Floats
+from adaptshot.arrays import Features, Floats
 from adaptshot.encoder import FEATURE_SCALE
 
 PENALTY = 0.03
 _BLOCK = 256
 
 
-def kernel(rows: Floats, others: Floats) -> Floats:
+def _kernel(rows: Floats, others: Floats) -> Floats:
     """x·x' + 1 for each pair of float32 feature rows, in float64."""
     return (rows @ others.T).astype(np.float64) / FEATURE_SCALE**2 + 1
 
@@ -27,9 +26,7 @@ class Ridge:
     inverse: Floats
 
     @classmethod
-    def of(
-        cls, rows: Mapping[Hashable, NDArray[np.int16]], *, earlier: "Ridge | None" = None
-    ) -> "Ridge":
+    def of(cls, rows: Mapping[Hashable, Features], *, earlier: "Ridge | None" = None) -> "Ridge":
         """`earlier` only saves work. A small fit starts afresh, to be the same to the last bit."""
         kept = earlier._only(rows) if earlier and len(rows) > _BLOCK else None
         if kept and len(kept.keys) == len(rows):
@@ -44,14 +41,18 @@ class Ridge:
             features[row] = rows[keys[row]]
         for start in range(done, len(keys), _BLOCK):
             stop = start + _BLOCK
-            _extend(inverse[:stop, :stop], kernel(features[:stop], features[start:stop]))
+            _extend(inverse[:stop, :stop], _kernel(features[:stop], features[start:stop]))
         return cls(keys, features, inverse)
 
-    def project(self, queries: Floats) -> tuple[Floats, Floats]:
+    def kernel(self, queries: Features) -> Floats:
+        """(q, n) for the features (q, d) of queries."""
+        return _kernel(queries.astype(np.float32, copy=False), self.features)
+
+    def project(self, queries: Features) -> tuple[Floats, Floats]:
         """For queries (q, d): v = Ak (q, n), and s (q,), the variance that the rows leave."""
-        k = kernel(queries, self.features)
+        k = self.kernel(queries)
         v = k @ self.inverse
-        own = np.vecdot(queries, queries).astype(np.float64) / FEATURE_SCALE**2 + 1
+        own = np.square(queries, dtype=np.float64).sum(axis=1) / FEATURE_SCALE**2 + 1
         return v, own + PENALTY - np.vecdot(k, v)
 
     def _only(self, wanted: Mapping[Hashable, object]) -> "Ridge | None":

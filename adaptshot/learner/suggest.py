@@ -60,7 +60,7 @@ def suggest(
 
     at_random = count
     if fit and len(fit.classes) > 1:
-        behind = _RANDOM_SHARE * (len(examples.taught) + count) - fit.weights.sum()
+        behind = _RANDOM_SHARE * (len(examples.taught) + count) - len(fit.checkable)
         at_random = min(count, max(more_needed, round(behind), 0))
     picks = [(first_new(shuffled), Chosen.RANDOM) for _ in range(min(at_random, len(photos)))]
     if fit and count > at_random:
@@ -78,5 +78,5 @@ def suggest(
 def _least_doubtful_first(fit: Fit, photos: dict[int, EncodedPhoto]) -> list[int]:
     if not photos:
         return []
-    outputs = fit.outputs(np.stack([photo.features[0] for photo in photos.values()]))
+    outputs = fit.whole.outputs(np.stack([photo.features[0] for photo in photos.values()]))
     return [list(photos)[i] for i in np.argsort(margins(outputs).min(axis=1), kind="stable")]

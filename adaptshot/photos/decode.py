@@ -10,7 +10,7 @@ from typing import IO, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, JpegImagePlugin
+from PIL import ExifTags, Image, JpegImagePlugin, UnidentifiedImageError
 
 from adaptshot.arrays import Pixels
 from adaptshot.errors import PhotoError
@@ -114,7 +114,7 @@ def _what_went_wrong(photo: Photo, name: str, error: Exception) -> str:
         return f"{name} cannot be opened ({error.strerror}). Check the disk and its permissions."
     if isinstance(error, Image.DecompressionBombError | Image.DecompressionBombWarning):
         return _too_many_pixels(name, MAX_OTHER_PIXELS)
-    if isinstance(error, Image.UnidentifiedImageError):
+    if isinstance(error, UnidentifiedImageError):
         return f"{name} is not a JPEG, PNG, WebP, TIFF, BMP or HEIC photo. Save it as a JPEG."
     if isinstance(error, EOFError) or "truncated" in str(error).lower():
         return (
@@ -166,7 +166,7 @@ def _open_heic(file: IO[bytes], name: str) -> Image.Image:
             f"{name} is a HEIC photo, which needs the 'heic' extra. In the AdaptShot Lab folder, "
             'run: pip install ".[heic]". Or set the phone to take JPEG photos.'
         ) from None
-    image: Image.Image = HeifImageFile(file)
+    image: Image.Image = HeifImageFile(file)  # type: ignore[no-untyped-call]
     return image
 
 

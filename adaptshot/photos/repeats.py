@@ -69,8 +69,8 @@ class Repeats:
             nearest = np.zeros(len(among))
             for moved in _in_batches(list(unique.keys() ^ before.keys())):
                 nearest = np.maximum(nearest, (_sketches(moved) @ sketches.T).max(axis=0))
-            for trace, alike in zip(among, nearest.tolist(), strict=True):
-                if trace in before and alike < before[trace].reach:
+            for trace, closest in zip(among, nearest.tolist(), strict=True):
+                if trace in before and closest < before[trace].reach:
                     self._found[trace] = before[trace]
         for rows in _in_batches([i for i, trace in enumerate(among) if trace not in self._found]):
             some, alike = [among[i] for i in rows], sketches[rows] @ sketches.T
@@ -105,7 +105,7 @@ def _neighbourhoods(
     links: list[list[Link]] = [[] for _ in traces]
     for some in _in_batches(np.argwhere(alike >= reach[:, None]).tolist()):
         copies, bursts = _compare([sorted([traces[i], among[j]]) for i, j in some])
-        for index in np.flatnonzero(copies | bursts):
+        for index in np.flatnonzero(copies | bursts).tolist():
             i, j = some[index]
             links[i].append(Link(among[j], bool(copies[index])))
     return list(map(_Neighbourhood, reach.tolist(), map(tuple, links)))
