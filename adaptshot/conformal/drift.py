@@ -18,6 +18,7 @@ from adaptshot.errors import InputError
 _BETS = ((0.97, 25.0), (0.97, 8.0), (0.95, 3.0), (0.3, 12.0), (0.5, 2.0))
 # Half of the stake is put on a change within this many items, and the rest is held for later.
 _PATIENCE = 100
+_SALT = 7919  # The draws must not repeat simulated scores that were made from the same seed.
 _LARGEST_LOG = 690.0  # Evidence stops near 1e300, where a float does.
 
 
@@ -60,7 +61,7 @@ def detect_drift(
     # bound. Their mean would not be a martingale.
     threshold = width / check_share(false_alarms, "false_alarms")
     scores = np.concatenate([before.reshape(-1, width), after.reshape(-1, width)])
-    draws = np.random.default_rng(check_count(seed, "seed")).random((len(scores), width, 2))
+    draws = np.random.default_rng([check_count(seed, "seed"), _SALT]).random((*scores.shape, 2))
     by_column = np.column_stack(
         [_martingale(_online_p(scores[:, j], draws[:, j])[len(before) :]) for j in range(width)]
     )

@@ -94,12 +94,15 @@ class Ranking:
         above = self._from_the_top[self._below(scores, or_equal=True)]
         return np.asarray(above + draws * (at_least - above))
 
-    def threshold(self, alpha: float, own: float = 1.0) -> float:
-        """The largest score whose p-value passes, so that sets need one comparison each."""
-        total = self._from_the_top[0] + own
-        ranks = range(len(self._from_the_top))
+    def threshold(self, alpha: float, own: float = 1.0, *, surely: bool = False) -> float:
+        """The largest score whose p-value passes, so that sets need one comparison each.
+
+        With `surely`, every score strictly below it passes however its ties are split.
+        """
+        total, counted = self._from_the_top[0] + own, 0.0 if surely else own
+        level, ranks = alpha + ROUNDING, range(len(self._from_the_top))
         passing = bisect_left(
-            ranks, True, key=lambda i: (self._from_the_top[i] + own) / total <= alpha + ROUNDING
+            ranks, True, key=lambda i: (self._from_the_top[i] + counted) / total <= level
         )
         if passing == len(ranks):
             return math.inf

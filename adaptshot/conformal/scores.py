@@ -8,11 +8,13 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from adaptshot.arrays import Floats, Ints
+from adaptshot.arrays import Floats
 from adaptshot.conformal.checks import as_numbers, as_shares, as_weights, check_count
 from adaptshot.errors import InputError
 
 Seed: TypeAlias = "int | np.random.Generator | None"
+_FEW_CLASSES = 16
+_BLOCK = 16_384  # This many scores at a time stay in the cache.
 
 
 def lac(probabilities: ArrayLike) -> Floats:
@@ -49,21 +51,37 @@ def raps(
     table = as_shares(probabilities, "probabilities", 2)
     as_weights([penalty], "penalty")
     free = check_count(free, "free")
-    rows, width = table.shape
-    order = (np.argsort(-table, axis=1) + width * np.arange(rows)[:, None]).ravel()
-    falling = table.ravel()[order].reshape(rows, width)
-    ahead = np.zeros_like(falling)
-    np.cumsum(falling[:, :-1], axis=1, out=ahead[:, 1:])
-    place: Ints = np.arange(width)
+    draws = None if seed is None else np.random.default_rng(seed).random((len(table), 1))
+    sum_ahead = _ahead_by_pairs if table.shape[1] <= _FEW_CLASSES else _ahead_by_sorting
+    scores, step = np.empty(table.shape), _BLOCK // max(table.shape[1], 1) + 1
+    for start in range(0, len(table), step):
+        rows = slice(start, start + step)
+        block = table[rows]
+        scores[rows] = sum_ahead(block, block) + (block if draws is None else block * draws[rows])
+        if penalty:
+            place = sum_ahead(block, np.ones(block.shape)) + 1
+            scores[rows] += penalty * np.maximum(place - free, 0)
+    return scores
+
+
+def _ahead_by_sorting(table: Floats, amounts: Floats) -> Floats:
+    """For each label, the sum of `amounts` over the strictly likelier labels of its row."""
+    order = np.argsort(-table, axis=1) + table.shape[1] * np.arange(len(table))[:, None]
+    falling, before = table.take(order), np.zeros(table.shape)
+    np.cumsum(amounts.take(order)[:, :-1], axis=1, out=before[:, 1:])
     tied = falling[:, 1:] == falling[:, :-1]
     if tied.any():
-        place = np.maximum.accumulate(np.insert(~tied, 0, True, axis=1) * place, axis=1)
-        ahead = np.take_along_axis(ahead, place, axis=1)
-    if seed is not None:
-        falling *= np.random.default_rng(seed).random((rows, 1))
-    ahead += falling
-    if penalty:
-        ahead += penalty * np.maximum(place + 1 - free, 0)
-    scores = np.empty(table.size)
-    scores[order] = ahead.ravel()
-    return scores.reshape(rows, width)
+        before[:, 1:][tied] = 0
+        before = np.maximum.accumulate(before, axis=1)
+    ahead = np.empty(table.size)
+    ahead[order] = before
+    return ahead.reshape(table.shape)
+
+
+def _ahead_by_pairs(table: Floats, amounts: Floats) -> Floats:
+    """The same sums, quicker for short rows, where the cost of starting each sort dominates."""
+    columns = np.ascontiguousarray(table.T)
+    ahead = np.zeros(columns.shape)
+    for column, amount in zip(columns, np.ascontiguousarray(amounts.T), strict=True):
+        ahead += amount * (column > columns)
+    return ahead.T

@@ -84,7 +84,11 @@ class SplitConformal:
 
     def p_values(self, outputs: ArrayLike, *, groups: Iterable[Any] | None = None) -> Floats:
         """The p-value (m, C) of each label for each row. The set at α is where `p > α`."""
-        return self._p_values(*self._new(outputs), groups)
+        scores, draws = self._new(outputs)
+        p = np.empty(scores.shape)
+        for rows, rankings in self._by_group(groups, scores):
+            p[rows] = self._p_values(rankings, scores[rows], None if draws is None else draws[rows])
+        return p
 
     def predict_set(
         self,
@@ -101,27 +105,31 @@ class SplitConformal:
         """
         scores, draws = self._new(outputs)
         levels = self._levels(alpha)
-        if draws is None:
-            sets = np.empty(scores.shape, dtype=bool)
-            for rows, rankings in self._by_group(groups, scores):
-                cells = list(zip(rankings, levels.tolist(), self._own.tolist(), strict=True))
-                found = {cell: cell[0].threshold(*cell[1:]) for cell in set(cells)}
-                sets[rows] = scores[rows] <= np.array([found[cell] for cell in cells])
-        else:
-            sets = exceeds(self._p_values(scores, draws, groups), levels)
+        sets = np.empty(scores.shape, dtype=bool)
+        for rows, rankings in self._by_group(groups, scores):
+            block = scores[rows]
+            inside = block <= self._thresholds(rankings, levels)
+            if draws is not None:
+                # The draws decide only the few scores at the threshold.
+                edge = inside & (block >= self._thresholds(rankings, levels, surely=True))
+                unsure = np.unique(np.flatnonzero(edge) // len(levels))
+                p = self._p_values(rankings, block[unsure], draws[rows][unsure])
+                inside[unsure] = exceeds(p, levels)
+            sets[rows] = inside
         if keep_top:
             sets[np.arange(len(sets)), scores.argmin(axis=1)] = True
         return sets
 
-    def _p_values(
-        self, scores: Floats, draws: Floats | None, groups: Iterable[Any] | None
+    def _p_values(self, rankings: list[Ranking], scores: Floats, draws: Floats | None) -> Floats:
+        columns = zip(rankings, scores.T, self._own.tolist(), strict=True)
+        return np.column_stack([each.p_values(new, own, draws) for each, new, own in columns])
+
+    def _thresholds(
+        self, rankings: list[Ranking], levels: Floats, *, surely: bool = False
     ) -> Floats:
-        p = np.empty(scores.shape)
-        for rows, rankings in self._by_group(groups, scores):
-            ties = None if draws is None else draws[rows]
-            for column, ranking in enumerate(rankings):
-                p[rows, column] = ranking.p_values(scores[rows, column], self._own[column], ties)
-        return p
+        cells = list(zip(rankings, levels.tolist(), self._own.tolist(), strict=True))
+        found = {cell: cell[0].threshold(*cell[1:], surely=surely) for cell in set(cells)}
+        return np.array([found[cell] for cell in cells])
 
     def _new(self, outputs: ArrayLike) -> tuple[Floats, Floats | None]:
         if not self._rankings:
@@ -136,7 +144,7 @@ class SplitConformal:
         generator = None
         if self._seed is not None:
             # Seeding by content too gives rows that arrive one call at a time their own draws.
-            content = zlib.crc32(table.tobytes())
+            content = zlib.crc32(np.ascontiguousarray(table).data)
             generator = np.random.default_rng([self._seed, stage, content])
         if callable(self._score):
             scores = as_numbers(self._score(table), "The score function's result", 2)
