@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from adaptshot.errors import InputError, PhotoError
-from adaptshot.learner.prediction import Prediction
+from adaptshot.learner.prediction import Prediction, Verdict
 from adaptshot.photos import Photo, date_taken, name_of
 from adaptshot.project.cells import protect
 from adaptshot.project.output import writing
@@ -111,11 +111,12 @@ def _absolute(path: str | os.PathLike[str]) -> Path:
 
 
 def _answer_cells(result: Prediction) -> list[str]:
-    answered = result.prediction is not None
+    # The likeliest taught class says nothing about a photo of something else.
+    answered = result.verdict not in (Verdict.NOVEL, Verdict.UNREADABLE)
     return [
         result.verdict.name.lower(),
-        result.prediction or "",
-        " | ".join(result.conformal_set),
+        str(result.prediction) if answered else "",
+        " | ".join(result.conformal_set) if answered else "",
         # A whole number reads the same whether a country writes 0.5 or 0,5.
         f"{result.calibrated_confidence * 100:.0f}" if answered else "",
         "yes" if result.uncertainty_flag else "no",

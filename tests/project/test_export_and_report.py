@@ -74,9 +74,16 @@ def test_predictions_give_the_day_the_farm_and_each_failure(taught, phone_photo,
     assert path.read_bytes().startswith(b"\xef\xbb\xbfphoto,")
     good, bad, labelled = rows(path)
     assert [*good.values()][:4] == ["IMG_1.jpg", "Kisumu/farm 3", "2024-03-09", "07:45:10"]
-    assert unprotect(good["most_likely"]) == found[0][1].prediction
+    assert labelled["most_likely"] == "'=ዝገት"
     assert (bad["photo"], bad["verdict"], bad["needs_check"]) == ("'=cmd.jpg", "unreadable", "yes")
     assert (good["label"], labelled["label"]) == ("", "'=ዝገት")
+
+
+def test_a_photo_unlike_anything_taught_names_no_class_in_the_table(taught, photos, tmp_path):
+    novel = replace(taught.learner.predict(photos[0]), ood_flag=True)
+    write_predictions(tmp_path / "out.csv", [(photos[0], novel)])
+    (row,) = rows(tmp_path / "out.csv")
+    assert (row["verdict"], row["most_likely"], row["probability_percent"]) == ("novel", "", "")
 
 
 def test_an_interruption_keeps_the_rows_written(taught, photos, tmp_path):
