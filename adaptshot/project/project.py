@@ -57,10 +57,19 @@ class Project(Ledger):
         return self.state.notes.get(label, ClassNote())
 
     def label(
-        self, photo: Photo | KeptPhoto, label: str, *, chosen: str | None = None, group: str = ""
+        self,
+        photo: Photo | KeptPhoto,
+        label: str,
+        *,
+        chosen: str | None = None,
+        group: str = "",
+        kept: KeptPhoto | None = None,
     ) -> Change:
-        """Label a photo, or relabel a known one. `chosen` is as in `FewShotLearner.correct`."""
-        return self.label_many([photo], [label], chosen=chosen, group=group)
+        """Label a photo, or relabel a known one. `chosen` is as in `FewShotLearner.correct`.
+
+        `kept` is `learner.keep(photo)`, if that was made while the user looked at the photo.
+        """
+        return self._label([photo], [kept or self.learner.keep(photo)], [label], chosen, group)
 
     def label_many(
         self,
@@ -74,7 +83,16 @@ class Project(Ledger):
         photos, labels = list(several(photos, "photos")), list(several(labels, "labels"))
         if len(photos) != len(labels):
             raise InputError(f"Got {len(photos)} photos but {len(labels)} labels. Give one each.")
-        kept = [self.learner.keep(photo) for photo in photos]  # slow, so before taking any lock
+        return self._label(photos, [*map(self.learner.keep, photos)], labels, chosen, group)
+
+    def _label(
+        self,
+        photos: list[Photo | KeptPhoto],
+        kept: list[KeptPhoto],  # decoding is slow, so it is done before any lock is taken
+        labels: list[str],
+        chosen: str | None,
+        group: str,
+    ) -> Change:
         files = seen.records(photos, [photo.id for photo in kept])
 
         def edit(state: State) -> State:

@@ -95,6 +95,15 @@ def test_many_photos_are_labelled_all_or_none(project, photos):
     assert not project.can_undo
 
 
+def test_a_photo_decoded_ahead_is_not_decoded_again_and_its_file_is_known(
+    project, photos, monkeypatch
+):
+    kept = project.learner.keep(photos[0])
+    monkeypatch.setattr(Image.Image, "resize", None)
+    project.label(photos[0], "rust", kept=kept)
+    assert list(project.labels_of(photos[:2])) == ["rust", None]
+
+
 def test_a_class_exists_before_its_first_photo_and_after_its_last(project, photos):
     assert project.add_class("Café") == project.add_class("cafe\u0301 ") == "Café"
     assert Project(project.path).classes == ["Café"]
