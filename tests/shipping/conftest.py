@@ -37,6 +37,13 @@ def checkout():
     return CHECKOUT
 
 
+@pytest.fixture
+def fresh_clone(tmp_path):
+    """The checkout as it stands, without environments or caches."""
+    skipped = shutil.ignore_patterns(".*", "__pycache__")
+    return shutil.copytree(CHECKOUT, tmp_path / "copie fraîche", ignore=skipped)
+
+
 @pytest.fixture(scope="session")
 def run():
     """`run(*command, **options)` gives what the command printed, and fails the test if it fails."""

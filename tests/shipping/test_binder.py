@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import socket
 import subprocess
 import time
@@ -48,9 +47,8 @@ def test_binder_takes_uploads_as_large_as_the_launcher_does(checkout):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="postBuild is a shell script")
-def test_binder_builds_and_opens_the_quickstart(checkout, environment, run, tmp_path):
-    home = tmp_path / "home"  # Binder puts the repository in the home folder
-    shutil.copytree(checkout, home, ignore=shutil.ignore_patterns(".*", "__pycache__"))
+def test_binder_builds_and_opens_the_quickstart(fresh_clone, environment, run):
+    home = fresh_clone  # Binder puts the repository in the home folder
     environment.install("--directory", home, "-r", "binder/requirements.txt")
     env = {"HOME": str(home), "PATH": f"{environment.program('')}:{os.defpath}"}
     run(home / "binder" / "postBuild", cwd=home, env=env)

@@ -4,19 +4,25 @@ import subprocess
 import sys
 
 import pytest
+from packaging.utils import canonicalize_name, parse_wheel_filename
 
-MB = 1_000_000
 
+@pytest.fixture(scope="module")
+def make_kit(checkout, run, tmp_path_factory):
+    stick = tmp_path_factory.mktemp("kits") / "clé USB"
 
-@pytest.fixture
-def make_kit(checkout, run, tmp_path):
     def make(system, *options):
-        kit = tmp_path / "clé USB" / system
+        kit = stick / system
         said = run(sys.executable, checkout / "scripts" / "make_kit.py", system, kit, *options)
         return kit, said
 
     yield make
-    shutil.rmtree(tmp_path, ignore_errors=True)
+    shutil.rmtree(stick, ignore_errors=True)
+
+
+@pytest.fixture(scope="module")
+def linux_kit(make_kit):
+    return make_kit("linux")[0]
 
 
 def test_the_windows_kit_is_complete_for_windows(make_kit, checkout):
@@ -33,11 +39,23 @@ def test_the_windows_kit_is_complete_for_windows(make_kit, checkout):
         script["check_complete"](kit / "wheels", script["SYSTEMS"]["windows"], "3.13")
 
 
-def test_the_linux_kit_installs_and_runs_with_no_network(make_kit, offline, run):
-    kit, _ = make_kit("linux")
-    lab_download = [path for path in kit.glob("wheels/*") if not path.name.startswith("pip-")]
-    assert sum(path.stat().st_size for path in lab_download) <= 135 * MB
+@pytest.mark.parametrize(("extra", "limit_mb"), [("", 90), ("[lab]", 135)])
+def test_the_download_is_within_its_limit(linux_kit, extra, limit_mb, run):
+    # Linux has the largest wheels.
+    wheels = linux_kit / "wheels"
+    pins = run(
+        *(sys.executable, "-m", "uv", "pip", "compile", "-", "--no-header", "--no-annotate"),
+        *("--no-index", "--find-links", wheels, "--python-platform=x86_64-manylinux_2_28"),
+        input=f"adaptshot-lab{extra}",
+    )
+    needed = {canonicalize_name(pin.partition("==")[0]) for pin in pins.split()}
+    sizes = {parse_wheel_filename(path.name)[0]: path.stat().st_size for path in wheels.iterdir()}
+    assert "onnxruntime" in needed
+    assert sum(sizes[name] for name in needed) <= limit_mb * 1e6
 
+
+def test_the_linux_kit_installs_and_runs_with_no_network(offline, linux_kit, run, tmp_path):
+    kit = shutil.copytree(linux_kit, tmp_path / "clé USB")
     session = """
         set -e
         PATH="$2:$PATH" sh "$1/install.sh"

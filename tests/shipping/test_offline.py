@@ -19,6 +19,7 @@ add_tutorials(pathlib.Path())
 def pytest_in(environment, run, tmp_path):
     def pytest_in(wrapper, *arguments):
         command = [environment.program("python"), "-m", "pytest", "--import-mode=importlib"]
+        command += ["--basetemp", tmp_path / "temp"]
         summary = run(*wrapper, *command, *arguments, cwd=tmp_path).splitlines()[-1]
         assert "skipped" not in summary
         return int(re.search(r"(\d+) passed", summary)[1])
