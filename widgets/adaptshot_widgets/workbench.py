@@ -66,11 +66,9 @@ class Workbench(Panel):
                 project = default_project() if project is None else Project.shared(project)
             photos = Folder(folder, project)
         super().__init__()
-        self.tab = self.tabs[0]
         self._unsubscribe: Callable[[], object] = lambda: None
         with redrawing(self.redraw):
             self._open(photos, project, language or project.setting("language", "en"))
-            self._page.enter()
 
     @property
     def project(self) -> Project:
@@ -143,7 +141,6 @@ class Workbench(Panel):
         if project is not self.project and self.desk.folder.gone:
             folder = None
         self._open(Folder(folder, project), project, self.language)
-        self.tab = self.tabs[0]
 
     def _open(self, folder: Folder, project: Project, language: str) -> None:
         self.jobs.cancel()
@@ -154,6 +151,8 @@ class Workbench(Panel):
         self.review, self.trust = ReviewPage(desk), TrustPage(desk)
         self.files = FilesPage(desk, self._reopen)
         self._unsubscribe = project.subscribe(self._keep_in_step)
+        self.tab = self.tabs[0]
+        self._page.enter()
 
     def _keep_in_step(self, change: object) -> None:
         with redrawing(self.redraw):

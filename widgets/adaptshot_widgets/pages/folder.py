@@ -29,6 +29,7 @@ class Folder:
         depth = len(path.parts) if path else 0
         self.subfolders = sorted({p.parts[depth] for p in self.photos if len(p.parts) > depth + 1})
         self.encoded = lru_cache(256)(project.learner.encode)
+        self.kept = lru_cache(2)(project.learner.keep)
         self.large = lru_cache(48)(partial(to_jpeg, longest=LARGE))
         self.small = lru_cache(96)(partial(to_jpeg, longest=SMALL))
 
@@ -92,11 +93,12 @@ class Folder:
             else:
                 yield photo
 
-    def read_ahead(self, photos: list[Path]) -> None:
+    def read_ahead(self, photos: list[Path], *, on_screen: Path | None = None) -> None:
         """Fill the caches while the user looks. A failure comes again when the photo is needed."""
         for earlier in self._reading:
             earlier.cancel()
-        self._reading = [_reader.submit(self.encoded, photo) for photo in photos]
+        self._reading = [_reader.submit(self.kept, on_screen)] if on_screen else []
+        self._reading += [_reader.submit(self.encoded, photo) for photo in photos]
         self._reading += [_reader.submit(self.large, photo) for photo in photos]
 
     def name(self, photo: Path) -> str:

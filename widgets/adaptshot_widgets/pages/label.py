@@ -89,7 +89,8 @@ class LabelPage(Page):
     def choose(self, name: str, photo: str | None = None) -> None:
         """Label the photo on screen. A click names its `photo`, and lapses if that has gone."""
         if offer := self._on_screen(photo):
-            self.project.label(offer.photo, name, chosen=offer.chosen)
+            kept = self.folder.kept(offer.photo)
+            self.project.label(offer.photo, name, chosen=offer.chosen, kept=kept)
             self.desk.message = self.desk.gettext(
                 "%(photo)s is labelled %(label)s.",
                 photo=self.folder.name(offer.photo),
@@ -150,6 +151,8 @@ class LabelPage(Page):
 
     def enter(self) -> None:
         self.grid = None  # its class names may be out of date
+        # A second core reads the candidates from the other end.
+        self.folder.read_ahead(list(islice(self._candidates(), CANDIDATES))[::-1])
 
     def step_back(self) -> None:
         """After an undo, show the photo whose label was taken back."""
@@ -160,7 +163,7 @@ class LabelPage(Page):
     def read_ahead(self) -> None:
         at_random = list(islice(self._at_random(), 2))
         candidates = list(islice(self._candidates(), CANDIDATES + 2 * FRESH_PER_LABEL))
-        self.folder.read_ahead(at_random + candidates)
+        self.folder.read_ahead(at_random + candidates, on_screen=self.photo)
 
     def _on_screen(self, name: str | None) -> Offer | None:
         if self.photo is None and name is None:

@@ -66,7 +66,7 @@ class TrustPage(Page):
 
     @property
     def stops(self) -> range:
-        """From the most caution that the labels can back to the peak, or at least to the default."""
+        """From the most caution that the labels back to the peak, or at least to the default."""
         if self._measured.curve is None or not self._backed:
             return range(0)
         return range(self._backed[0], max(self.peak, DEFAULT_MISSES) + 1)

@@ -1,0 +1,92 @@
+import csv
+import runpy
+import shutil
+from pathlib import Path
+
+import pytest
+
+from adaptshot.data import SAMPLES
+from adaptshot.language import CATALOGUES, LANGUAGES, translations
+from adaptshot_widgets import Workbench
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*")}
+
+
+def test_every_export_is_one_click_and_leaves_the_photos_alone(screen, bench, today):
+    before = contents(today)
+    bench.show("files")
+    screen(bench).click("Write the report")
+    assert "query_4_tomato_healthy.jpg" in bench.files.written.read_text(encoding="utf-8")
+    for button, rows in (("Diagnoses for Excel", 16), ("Labels for Excel", 12)):
+        screen(bench).click(button)
+        assert bench.files.written.name in screen(bench).text
+        with bench.files.written.open(encoding="utf-8-sig") as table:
+            assert len(list(csv.DictReader(table))) == rows
+    screen(bench).click("A folder per class")
+    assert len(list(bench.files.written.glob("*/*.jpg"))) == 12
+    assert contents(today) == before
+
+
+def test_a_table_of_labels_is_found_by_clicking_and_its_problems_are_listed(screen, bench, today):
+    table = "photo;label\nquery_1_healthy_maize.jpg;Healthy_Maize\nlost.jpg;rust\n"
+    (today / "Labels.CSV").write_text(table)
+    bench.show("files")
+    for button in ("Import labels", "today", "Labels.CSV"):
+        screen(bench).click(button)
+    assert bench.project.learner.examples.counts["healthy_maize"] == 5
+    assert "Left out: 1" in screen(bench).text
+    assert "lost.jpg" in screen(bench).text
+
+
+def test_tomorrows_folder_opens_with_todays_labels_from_a_pasted_path(screen, bench, tmp_path):
+    tomorrow = shutil.copytree(SAMPLES / "queries", tmp_path / "shamba la Amani")
+    bench.show("files")
+    screen(bench).click("Open another folder")
+    screen(bench).send("files.browse", name="nowhere")
+    assert "nowhere was not found" in screen(bench).text
+    screen(bench).send("files.take_folder", name=f' "{tomorrow}" ')
+    assert bench.label.photo.parent == tomorrow
+    assert repr(bench) == "Workbench(labelled=12, classes=3, waiting=4)"
+
+
+def test_the_project_last_chosen_is_the_one_that_opens_next(screen, bench, today):
+    bench.files.new_project("beans/2027")
+    assert "Labels are saved in beans2027.adaptshot" in screen(bench).text
+    assert repr(Workbench(today)) == "Workbench(labelled=0, classes=0, waiting=16)"
+    screen(bench).send("files.new_project", name="labels")
+    assert "a name that is not in use" in screen(bench).text
+    bench.show("files")
+    screen(bench).click("Switch to another project")
+    screen(bench).click("labels.adaptshot")
+    assert repr(Workbench(today)) == "Workbench(labelled=12, classes=3, waiting=4)"
+
+
+def test_swahili_is_kept_with_the_project_and_says_that_a_model_translated_it(screen, bench, today):
+    bench.set_language("sw")
+    reopened = Workbench(today)
+    assert "Ruka" in screen(reopened).text
+    assert "Imetafsiriwa na modeli" in screen(reopened).text
+    reopened.diagnose.pick(0)
+    for tab in reopened.tabs:
+        reopened.show(tab)
+        assert not {"photo", "photos", "the"} & set(screen(reopened).words)
+
+
+@pytest.mark.parametrize("language", sorted(LANGUAGES.keys() - {"en"}))
+def test_every_marked_text_has_a_compiled_translation(language):
+    from babel.messages import pofile
+
+    script = Path(__file__).parents[2] / "scripts" / "update_catalogue.py"
+    with (CATALOGUES / f"{language}.po").open("rb") as file:
+        catalogue = pofile.read_po(file)
+    marked = {message.id for message in runpy.run_path(str(script))["marked_text"]() if message.id}
+    assert marked == {message.id for message in catalogue if message.id}, f"run {script.name}"
+    assert not list(catalogue.check())
+    compiled = translations(language)
+    for message in filter(lambda message: message.id, catalogue):
+        if message.pluralizable:
+            assert tuple(compiled.ngettext(*message.id, n) for n in (1, 2)) == message.string
+        else:
+            assert compiled.gettext(message.id) == message.string

@@ -1,0 +1,206 @@
+import gc
+import shutil
+
+import pytest
+from ipywidgets import Widget
+
+from adaptshot.errors import InputError, PhotoError, ProjectFileError
+from adaptshot.examples import Chosen
+from adaptshot.project import Project
+from adaptshot_widgets import Diagnose, Label, Review, Trust, Workbench
+
+
+def on_disk(path="labels.adaptshot"):
+    return {example.photo.name: example.label for example in Project(path).learner.examples}
+
+
+def test_the_samples_open_taught_and_save_nothing(screen, working_folder):
+    bench = Workbench()
+    assert repr(bench) == "Workbench(labelled=12, classes=3, waiting=4)"
+    screen(bench).click("healthy_maize")
+    assert repr(bench) == "Workbench(labelled=13, classes=3, waiting=3)"
+    assert "nothing is saved" in screen(bench).text
+    assert not list(working_folder.iterdir())
+
+
+def test_a_click_is_in_the_file_before_the_screen_moves_on(screen, today):
+    bench = Workbench(today)
+    bench.label.add_class("blight")
+    photo, saved = bench.label.photo, []
+    bench.observe(lambda _: saved.append(on_disk()), "html")
+    screen(bench).click("blight")
+    assert saved == [{photo.name: "blight"}]
+    assert bench.label.photo != photo
+    assert "Labels are saved in labels.adaptshot" in screen(bench).text
+
+
+def test_a_second_click_on_an_old_screen_labels_nothing(screen, bench):
+    seen = screen(bench)
+    seen.click("healthy_maize")
+    seen.click("healthy_maize")
+    seen.click("Skip")
+    assert bench.desk.folder.waiting == 3
+
+
+def test_undo_brings_back_the_photo_and_redo_its_label(bench):
+    shown = []
+    for step in (lambda: bench.label.choose("rust"), bench.label.skip):
+        shown.append(bench.label.photo)
+        step()
+    for photo in reversed(shown):
+        bench.undo()
+        assert bench.label.photo == photo
+    bench.redo()
+    assert on_disk()[shown[0].name] == "rust"
+    assert bench.label.photo != shown[0]
+
+
+def test_progress_counts_down_in_plain_words(screen, today):
+    bench = Workbench(today)
+    for _ in range(5):
+        bench.label.choose("rust")
+    expected = "4 more photos until the list holds the right answer for about 9 photos in 10"
+    assert expected in screen(bench).text
+
+
+def test_a_new_class_leaves_the_number_keys_alone(screen, bench):
+    def keys():
+        return {
+            b["data-key"]: b["data-with"]
+            for b in screen(bench).buttons
+            if "class " in b.get("class", "")
+        }
+
+    before = keys()
+    bench.label.add_class("aphids")
+    assert keys().items() > before.items()
+    assert "something else" in keys()["0"]
+
+
+def test_sub_folders_and_a_healthy_class_are_offered(screen, by_class, today):
+    assert "Teach healthy leaves too" in screen(Workbench(today)).text
+    bench = Workbench(by_class)
+    screen(bench).click("+ gray_leaf_spot")
+    assert bench.project.classes == ["gray_leaf_spot"]
+    screen(bench).click("Label every photo by its sub-folder")
+    assert repr(bench) == "Workbench(labelled=12, classes=3, waiting=0)"
+    assert "Teach healthy leaves too" not in screen(Workbench(today)).text
+
+
+def test_broken_files_are_passed_over_and_named(screen, bench, today):
+    (today / "half.jpg").write_bytes(bench.label.photo.read_bytes()[:2000])
+    bench = Workbench(today)
+    for _ in range(4):
+        bench.label.skip()
+    assert "half.jpg ends early" in screen(bench).text
+    with pytest.raises(InputError, match="No photo is waiting"):
+        bench.label.choose("rust")
+    screen(bench).click("Show the skipped photos again")
+    assert bench.desk.folder.waiting == 4
+
+
+def test_a_photo_deleted_while_on_screen_does_not_trap_the_user(screen, bench):
+    photo = bench.label.photo
+    photo.unlink()
+    screen(bench).click("Skip")
+    assert bench.label.photo not in (photo, None)
+
+
+def test_a_moved_folder_is_named_and_opens_again_with_its_labels(screen, bench, today):
+    screen(bench).click("healthy_maize")
+    moved = today.rename(today.with_name("moved"))
+    screen(bench).click("Skip")
+    assert "The photo folder was moved or renamed" in screen(bench).text
+    bench.files.open_folder(moved)
+    assert repr(bench) == "Workbench(labelled=13, classes=3, waiting=3)"
+
+
+def test_a_click_that_cannot_be_saved_keeps_the_photo_on_screen(screen, bench, working_folder):
+    photo = bench.label.photo
+    shutil.move("labels.adaptshot", "elsewhere")
+    screen(bench).click("healthy_maize")
+    assert isinstance(bench.error, ProjectFileError)
+    assert bench.label.photo == photo
+    shutil.move("elsewhere", "labels.adaptshot")
+    screen(bench).click("healthy_maize")
+    assert on_disk()[photo.name] == "healthy_maize"
+
+
+def test_a_damaged_project_or_missing_folder_is_refused_without_a_traceback(today, working_folder):
+    with pytest.raises(PhotoError, match="nowhere") as refusal:
+        Workbench("nowhere")
+    assert refusal.value._render_traceback_() == [str(refusal.value)]
+    (working_folder / "bad.adaptshot").write_text("not a project")
+    with pytest.raises(ProjectFileError, match=r"bad\.adaptshot"):
+        Workbench(today, project="bad.adaptshot")
+    assert (working_folder / "bad.adaptshot").read_text() == "not a project"
+
+
+def test_all_panels_on_one_project_stay_in_step(bench, today):
+    label, *others = (panel(today) for panel in (Label, Diagnose, Review, Trust))
+    others[0].diagnose.photo(label.label.photo)
+    before = [panel.html for panel in (bench, *others)]
+    label.label.choose("rust")
+    for panel, html in zip((bench, *others), before, strict=True):
+        assert panel.html != html
+        assert "rust" in panel.html
+
+
+def test_another_notebooks_labels_show_when_a_tab_is_opened(bench):
+    photo = bench.label.photo
+    Project("labels.adaptshot").label(photo, "rust")
+    bench.show("label")
+    assert bench.label.photo != photo
+
+
+def test_clicks_create_no_widgets_and_closing_leaves_none(bench, today):
+    def widgets():
+        return sum(isinstance(each, Widget) and bool(each.comm) for each in gc.get_objects())
+
+    before = widgets()
+    panel = Label(today)
+    opened = widgets()
+    for _ in range(5):
+        panel.label.choose("rust")
+        panel.undo()
+    assert widgets() == opened
+    panel.close()
+    assert widgets() == before
+
+
+@pytest.fixture
+def after_thirty(beans):
+    bench = Workbench(beans)
+    for _ in range(30):
+        bench.label.choose(bench.label.photo.parent.name)
+    return bench
+
+
+def test_the_model_picks_some_photos_and_a_fair_sample_calibrates(after_thirty, beans):
+    examples = list(after_thirty.project.learner.examples)
+    at_random = [e.photo.name for e in examples if e.chosen is Chosen.RANDOM]
+    assert 9 <= len(at_random) < 20
+    assert (
+        at_random == [photo.name for photo in after_thirty.desk.folder.shuffled][: len(at_random)]
+    )
+    reopened = Workbench(beans, project=Project("labels.adaptshot"))
+    assert reopened.label.photo == after_thirty.label.photo
+
+
+def test_the_grid_accepts_ticked_photos_in_one_step_that_does_not_calibrate(screen, after_thirty):
+    bench, learner = after_thirty, after_thirty.project.learner
+    screen(bench).click("Many at once")
+    for tile in bench.label.grid:
+        assert tile.ticked != learner.predict(tile.photo).uncertainty_flag
+    for index, tile in enumerate(bench.label.grid):
+        if tile.ticked != (index < 3):
+            bench.label.tick(index)
+    wanted = {tile.photo.name: tile.label for tile in bench.label.grid[:3]}
+    seen = screen(bench)
+    seen.click("Accept 3")
+    seen.click("Accept 3")
+    assert {
+        e.photo.name: e.label for e in learner.examples if e.chosen is Chosen.CONFIRMED
+    } == wanted
+    bench.undo()
+    assert len(learner.examples) == 30

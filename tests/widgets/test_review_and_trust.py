@@ -1,0 +1,103 @@
+from pathlib import Path
+
+import pytest
+
+from adaptshot import Verdict
+from adaptshot.data import sample_images
+from adaptshot.examples import Chosen
+from adaptshot.project import Project
+from adaptshot_widgets import Trust, Workbench
+
+PATHS, LABELS = sample_images()
+HEALTHY = PATHS[LABELS.index("healthy_maize")]
+
+
+def test_a_wrong_label_comes_first_and_is_mended_in_two_clicks(screen, bench):
+    bench.project.label(HEALTHY, "gray_leaf_spot")
+    bench.show("review")
+    first = bench.review.entries[0]
+    assert (first.example.photo.name, first.doubt) == (Path(HEALTHY).name, "mistake")
+    screen(bench).click("Looks like healthy_maize")
+    screen(bench).send("review.relabel", name="healthy_maize")
+    assert set(bench.project.learner.examples.counts.values()) == {4}
+
+
+def test_a_removed_photo_waits_again_and_its_file_stays(screen, bench, today):
+    bench.show("review")
+    bench.review.show("healthy_maize")
+    screen(bench).click("healthy_maize_2.jpg")
+    screen(bench).click("Remove")
+    assert bench.desk.folder.is_waiting(today / "healthy_maize_2.jpg")
+    assert (today / "healthy_maize_2.jpg").exists()
+
+
+def test_a_colleagues_other_label_is_shown_until_it_is_settled(screen, bench):
+    Project("amina.adaptshot").label(HEALTHY, "rust")
+    bench.show("files")
+    bench.files.merge("amina.adaptshot")
+    assert "Photos with two labels: 1" in screen(bench).text
+    screen(bench).click("Review →")
+    screen(bench).click("Also labelled rust: choose one")
+    bench.review.relabel("healthy_maize")
+    assert not bench.project.learner.examples.conflicts
+
+
+def test_classes_are_renamed_merged_and_deleted_with_undo(screen, bench):
+    classes = bench.project.classes
+    bench.show("review")
+    bench.review.show("healthy_maize")
+    screen(bench).click("Name and advice")
+    bench.review.rename("healthy_maize", "sound")
+    screen(bench).click("Delete this class")
+    bench.review.merge("gray_leaf_spot", "northern_leaf_blight")
+    assert bench.project.learner.examples.counts == {"northern_leaf_blight": 8}
+    for _ in range(3):
+        screen(bench).click("Undo")
+    assert bench.project.classes == classes
+
+
+@pytest.mark.parametrize("name", ["<i>x</i>", "$5 & $6", "'\"><script>", "ዝገት", "%(n)s {{ 1 }}"])
+def test_any_class_name_stays_text_on_every_tab(screen, bench, name):
+    bench.review.rename("healthy_maize", name)
+    bench.review.set_note(name, name, name)
+    bench.diagnose.photo(HEALTHY)
+    for tab in ("label", "diagnose", "review", "trust"):
+        bench.show(tab)
+        assert name in screen(bench).text
+        assert not screen(bench).tags & {"i", "script"}
+    bench.show("label")
+    screen(bench).click(name)
+    assert bench.project.learner.examples.counts[name] == 5
+
+
+def test_the_trust_figures_are_counted_on_unlabelled_photos_up_to_their_peak(screen, beans):
+    project = Project()
+    labelled = [photo for folder in beans.iterdir() for photo in sorted(folder.iterdir())[:70]]
+    project.label_many(labelled, [photo.parent.name for photo in labelled], chosen=Chosen.RANDOM)
+    answers = project.learner.predict_many(sorted({*beans.glob("*/*")} - {*labelled}))
+
+    def single(misses):
+        return 100 * sum(a.at(misses / 100).verdict is Verdict.SINGLE for a in answers) / 90
+
+    panel = Trust(beans, project=project)
+    trust = panel.trust
+    assert trust.counted == 90
+    assert single(trust.peak) == pytest.approx(max(map(single, range(1, 51))), abs=1.2)
+    assert trust.stops[-1] == max(trust.peak, 10) < 50
+    for misses in (2, trust.peak):
+        screen(panel).send("trust.slide", misses=misses)
+        assert project.learner.conformal_alpha == misses / 100
+        assert f"about {round(single(misses))} get one answer" in screen(panel).text
+        assert sum(trust.of_100.values()) == 100
+    assert f"The weakest class is {trust.report.weakest}" in screen(panel).text
+    assert len(trust.plots) == 2
+
+
+def test_every_tab_draws_from_the_first_label_on(today):
+    bench = Workbench(today)
+    for name in ("rust", "rust", "something else"):
+        bench.label.choose(name)
+        bench.diagnose.whole_folder()
+        for tab in bench.tabs:
+            bench.show(tab)
+            assert f'data-id="{tab}"' in bench.html
