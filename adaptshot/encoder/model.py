@@ -1,7 +1,6 @@
 """An encoder file, ready to turn pixels into features."""
 
 import base64
-import hashlib
 import os
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -12,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from adaptshot.arrays import Features, Pixels
+from adaptshot.digest import digest
 from adaptshot.encoder.runtime import open_session, usable_cores
 from adaptshot.errors import DeviceError, EncoderError, InputError
 from adaptshot.photos.repeats import TRACE_BYTES, Trace, find_among
@@ -98,11 +98,14 @@ class Encoder:
 def _open(
     model: bytes | None, device: str, memory_limit_mb: int | None, fallback: bool
 ) -> tuple[Any, str, str]:
-    model = BUNDLED.read_bytes() if model is None else model
+    identity = digest(BUNDLED.read_bytes() if model is None else model)
     session, device = open_session(
-        model, device=device, gpu_memory_limit_mb=memory_limit_mb, allow_cpu_fallback=fallback
+        BUNDLED if model is None else model,
+        device=device,
+        gpu_memory_limit_mb=memory_limit_mb,
+        allow_cpu_fallback=fallback,
     )
-    return session, device, hashlib.sha256(model).hexdigest()[:16]
+    return session, device, identity
 
 
 _open_shared = lru_cache(maxsize=2)(_open)

@@ -3,6 +3,7 @@
 import os
 import re
 import warnings
+from pathlib import Path
 from typing import Any
 
 from adaptshot.errors import AdaptShotWarning, DeviceError
@@ -30,7 +31,7 @@ def usable_cores() -> int:
 
 
 def open_session(
-    model: bytes, *, device: str, gpu_memory_limit_mb: int | None, allow_cpu_fallback: bool
+    model: bytes | Path, *, device: str, gpu_memory_limit_mb: int | None, allow_cpu_fallback: bool
 ) -> tuple[Any, str]:
     """An inference session, and the device that it really runs on."""
     if device == "cpu":
@@ -52,7 +53,7 @@ def open_session(
         return _session(model, [CPU]), "cpu"
 
 
-def _cuda_session(model: bytes, number: int, memory_limit_mb: int | None) -> Any:
+def _cuda_session(model: bytes | Path, number: int, memory_limit_mb: int | None) -> Any:
     if not cuda_is_built_in():
         raise DeviceError(f"This onnxruntime cannot use a GPU. To add that: {HOW_TO_GET_CUDA}.")
     # TF32 rounds to 10 bits, and features must match those that a CPU saved.
@@ -75,10 +76,11 @@ def _cuda_session(model: bytes, number: int, memory_limit_mb: int | None) -> Any
     return session
 
 
-def _session(model: bytes, providers: list[Any]) -> Any:
+def _session(model: bytes | Path, providers: list[Any]) -> Any:
     options = onnxruntime.SessionOptions()
     # The network is so small that a photo on each core beats all cores on one photo.
     options.intra_op_num_threads = 1
     options.inter_op_num_threads = 1
+    options.enable_mem_pattern = False  # saves 2 MB a thread, and costs no time
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(model, options, providers=providers)

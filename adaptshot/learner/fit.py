@@ -50,7 +50,8 @@ class Fit:
         self.tested: Regression = self.whole
         if len(self._tested) < len(everything):
             self.tested = self._regression(self._tested, earlier.tested if earlier else None)
-        self._calibrating = np.flatnonzero(self._roles.weights)
+        some = np.flatnonzero(self._roles.weights)
+        self._calibrating = self._rows(some), self.labels[some], self._roles.weights[some]
 
         # Left out, the only leaf of a class is always wrong, which says nothing of new photos.
         telling = self.checkable[self.leaves[self.labels[self.checkable]] > 1]
@@ -87,8 +88,7 @@ class Fit:
         """Rank each query (q, d), under each label, among the calibrating examples."""
         v, variance = self.tested.ridge.project(queries)
         outputs, others, pull, variances = self.tested.left_out.joined(v, variance)
-        rows, labels = self._rows(self._calibrating), self.labels[self._calibrating]
-        weights = self._roles.weights[self._calibrating]
+        rows, labels, weights = self._calibrating
         scores = joined_margins(others[:, rows], pull[:, rows], labels).transpose(1, 0, 2)
         own = margins(outputs) - _TIE
 

@@ -1,6 +1,5 @@
 """Photos to `EncodedPhoto`s and `KeptPhoto`s, one at a time or as a stream on all cores."""
 
-import hashlib
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -15,6 +14,7 @@ import numpy as np
 from PIL import Image
 
 from adaptshot.arrays import Features, Pixels
+from adaptshot.digest import digest
 from adaptshot.encoder import Encoder
 from adaptshot.errors import PhotoError
 from adaptshot.examples import EncodedPhoto, KeptPhoto
@@ -50,7 +50,7 @@ def keep(encoder: Encoder, photo: Photo | KeptPhoto) -> KeptPhoto:
     working_copy = to_jpeg(image, longest=WORKING_COPY_PIXELS)
     path = Path(photo).expanduser().absolute() if isinstance(photo, str | os.PathLike) else None
     return KeptPhoto(
-        id=hashlib.sha256(working_copy).hexdigest()[:24],
+        id=digest(working_copy),
         name=name_of(path),
         folder=name_of(path and path.parent),
         file_size=path.stat().st_size if path else 0,

@@ -49,7 +49,7 @@ def read_photo(photo: Photo, *, size: int = 224) -> Image.Image:
         image.load()
         # Not `exif_transpose`: it rewrites the EXIF, and fails on the odd tags of some phones.
         turn = _UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-        upright = _as_rgb(image)
+        upright = _as_rgb(image).reduce(max(1, min(image.size) // (2 * size)))  # always a copy
         upright = upright if turn is None else upright.transpose(turn)
         upright.info = {}
         return upright
@@ -208,11 +208,10 @@ def _as_eight_bit(array: NDArray[Any]) -> Pixels:
 
 
 def _as_rgb(image: Image.Image) -> Image.Image:
-    """Always a new image."""
     if image.mode.startswith(("I", "F")):  # `convert` would clip these to white
         image = Image.fromarray(_as_eight_bit(np.asarray(image)))
     if not image.has_transparency_data:
-        return image.convert("RGB")
+        return image if image.mode == "RGB" else image.convert("RGB")
     clear = image.convert("RGBA")
     paper = Image.new("RGB", image.size, "white")
     paper.paste(clear, mask=clear)

@@ -1,0 +1,84 @@
+"""The closed forms against plain refitting, which shares no code with them."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from adaptshot import FewShotLearner
+from adaptshot.examples import Collection, Example
+
+
+def refitted(photos, labels, groups, classes):
+    """Each photo's margin and variance under a ridge fitted without its group."""
+    margins, variances = [], []
+    for photo, label, group in zip(photos, labels, groups, strict=True):
+        others = [i for i, other in enumerate(groups) if other != group]
+        x = np.concatenate([photos[i].features for i in others]) / 4000
+        y = np.eye(classes)[[labels[i] for i in others for _ in photos[i].features]]
+        own = photo.features[0] / 4000
+        solved = np.linalg.solve(x @ x.T + 1 + 0.03 * np.eye(len(x)), x @ own + 1)
+        outputs = solved @ y
+        margins.append(np.delete(outputs, label).max() - outputs[label])
+        variances.append(own @ own - solved @ (x @ own + 1))
+    return np.array(margins), np.array(variances)
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(
+    seed=st.integers(0, 10**6),
+    classes=st.integers(2, 4),
+    each=st.integers(1, 5),
+    views=st.integers(1, 2),
+    grouped=st.booleans(),
+    per_class=st.booleans(),
+)
+def test_p_values_equal_brute_force_refitting(
+    invent, seed, classes, each, views, grouped, per_class
+):
+    rng = np.random.default_rng(seed)
+    labels = [*range(classes)] * each
+    # Groups span classes, so that no class is thin.
+    groups = [
+        i // 2 if grouped and i < 2 * (len(labels) // 3) else 100 + i for i in range(len(labels))
+    ]
+    photos, (query,) = invent(rng, labels, views=views), invent(rng, [0])
+    learner = FewShotLearner(per_class=per_class)
+    learner.load_support_images(photos, map(str, labels), groups=groups)
+    result = learner.predict(query)
+    weights = np.array([1 / groups.count(group) for group in groups])
+    for label in range(classes):
+        margins, variances = refitted([*photos, query], [*labels, label], [*groups, -1], classes)
+        peers = weights * (np.equal(labels, label) | (not per_class))
+        expected = (1 + peers @ (margins[:-1] >= margins[-1] - 1e-9)) / (1 + peers.sum())
+        assert result.p_values[str(label)] == pytest.approx(expected, abs=1e-12)
+    stranger = weights @ (variances[:-1] >= variances[-1])
+    assert result.ood_flag == (stranger == 0 or (1 + stranger) / (1 + weights.sum()) <= 0.05)
+
+
+def test_a_large_fit_updated_step_by_step_equals_a_fresh_one(invent):
+    rng = np.random.default_rng(0)
+    labels = rng.integers(0, 5, 620)
+    examples = list(map(Example, invent(rng, labels), map(str, labels)))
+    queries = invent(rng, [0, 1, 2, 3, 4] * 4)
+    stepped, fresh = FewShotLearner(), FewShotLearner()
+    stepped.examples = Collection(examples[:600])
+    for step in range(20):
+        stepped.examples = stepped.examples.changed([examples[600 + step]], [examples[step]])
+    fresh.examples = Collection(reversed(examples[20:]))
+    for one, other in zip(stepped.predict_many(queries), fresh.predict_many(queries), strict=True):
+        assert one.p_values == other.p_values
+        assert one.probabilities == pytest.approx(other.probabilities, abs=2e-8)
+
+
+@pytest.mark.parametrize("per_class", [False, True])
+def test_sets_cover_at_the_target_when_photos_arrive_at_random(invent, per_class):
+    rng = np.random.default_rng(1)
+    learner, passed = FewShotLearner(conformal_alpha=0.2, per_class=per_class), []
+    for _ in range(150):
+        labels = rng.integers(0, 2, 29 + 10)
+        photos = invent(rng, labels, noise=5)
+        learner.load_support_images(photos[:29], map(str, labels[:29]))
+        results = learner.predict_many(photos[29:])
+        passed += [r.p_values[str(y)] > 0.2 for r, y in zip(results, labels[29:], strict=True)]
+    assert 0.775 < np.mean(passed) < (0.86 if per_class else 0.83)
