@@ -37,7 +37,7 @@ TIME_TO_NEXT_PHOTO = """async (button) => {
   button.click();
   await new Promise((done) => {
     const watcher = new MutationObserver(() => photo() && photo().alt !== before && done(watcher));
-    watcher.observe(document.querySelector(".bench"), { subtree: true, attributes: true, childList: true });
+    watcher.observe(document.body, { subtree: true, attributes: true, childList: true });
   }).then((watcher) => watcher.disconnect());
   await photo().decode();
   await frame();
