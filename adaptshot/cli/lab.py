@@ -5,6 +5,7 @@ import secrets
 import signal
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 from adaptshot.cli.working_folder import QUICKSTART, add_tutorials, notebook_for, workbench_code
@@ -17,17 +18,17 @@ PORTS = range(2**16)
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "photos", nargs="?", type=Path, metavar="PHOTO_FOLDER", help="photos to label or diagnose"
+        "photos", nargs="?", type=_place, metavar="PHOTO_FOLDER", help="photos to label or diagnose"
     )
     parser.add_argument(
         "--project",
-        type=Path,
+        type=_place,
         metavar="FILE",
         help="the file that keeps PHOTO_FOLDER's labels (default: one in the working folder)",
     )
     parser.add_argument(
         "--working-folder",
-        type=Path,
+        type=_place,
         default=Path.home() / "AdaptShot Lab",
         metavar="FOLDER",
         help="where notebooks and projects are kept (default: %(default)s)",
@@ -40,16 +41,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     _check(args)
-    folder = args.working_folder.resolve()
+    folder = args.working_folder
     folder.mkdir(parents=True, exist_ok=True)
     add_tutorials(folder)
     page, code = f"/lab/tree/{QUICKSTART}", ""
     if args.photos:
-        photos = args.photos.resolve()
-        code = workbench_code(photos, args.project and args.project.resolve())
-        notebook = notebook_for(code, folder, f"Workbench {photos.name}")
+        code = workbench_code(args.photos, args.project)
+        notebook = notebook_for(code, folder, f"Workbench {args.photos.name}")
         page = f"/doc/tree/{quote(notebook.name)}"  # /doc shows one document, without tabs
     _serve(folder, page, run_on_opening=code, port=args.port, browser=not args.no_browser)
+
+
+def _place(text: str) -> Path:
+    """Absolute, because kernels start in the working folder."""
+    return Path(text).expanduser().resolve()
 
 
 def _check(args: argparse.Namespace) -> None:
@@ -70,6 +75,8 @@ def _serve(folder: Path, page: str, *, run_on_opening: str, port: int, browser: 
     from jupyterlab.labapp import LabApp
 
     token = secrets.token_hex(24)
+    # A remembered layout would reopen every earlier day's notebook, each with a kernel.
+    layouts = TemporaryDirectory()
     # Given as arguments, these win over any Jupyter configuration that the computer has.
     options = {
         "ServerApp.ip": "127.0.0.1",
@@ -83,6 +90,7 @@ def _serve(folder: Path, page: str, *, run_on_opening: str, port: int, browser: 
         "LabApp.log_level": "ERROR",
         "LabApp.open_browser": browser,
         "LabApp.default_url": page,
+        "LabApp.workspaces_dir": layouts.name,
         "LabApp.news_url": None,
         "LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
         "LabApp.extension_manager": "readonly",
@@ -104,4 +112,5 @@ def _serve(folder: Path, page: str, *, run_on_opening: str, port: int, browser: 
     server.io_loop.add_callback(print, welcome, flush=True)  # by then the port is listening
     # Jupyter's own Ctrl-C asks a question in a terminal, and elsewhere skips closing the kernels.
     signal.signal(signal.SIGINT, lambda *_: server.stop(from_signal=True))
-    server.start()
+    with layouts:
+        server.start()
