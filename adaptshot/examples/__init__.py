@@ -3,6 +3,7 @@
 from adaptshot.examples.collection import Collection
 from adaptshot.examples.example import Chosen, ClassNote, EncodedPhoto, Example, KeptPhoto
 from adaptshot.examples.labels import clean_label, label_key
+from adaptshot.examples.saved import Saved, SeenFile
 
 __all__ = [
     "Chosen",
@@ -11,6 +12,8 @@ __all__ = [
     "EncodedPhoto",
     "Example",
     "KeptPhoto",
+    "Saved",
+    "SeenFile",
     "clean_label",
     "label_key",
 ]

@@ -24,6 +24,7 @@ class EncodedPhoto:
     name: str  # the file's name; never its whole path, which would travel with a shared project
     fingerprint: bytes = field(repr=False)  # for spotting repeats
     features: Features = field(repr=False)  # (views, d); the first view is the photo
+    encoder: str = field(repr=False)  # the identity of the encoder that made the features
     brightness: float
     sharpness: float
 

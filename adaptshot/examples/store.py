@@ -6,33 +6,17 @@ import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from adaptshot.examples.example import Chosen, ClassNote, Example, KeptPhoto
+from adaptshot.examples.saved import Saved, SeenFile
 from adaptshot.examples.store_file import Purpose, damaged, transaction
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
-
-
-class SeenFile(NamedTuple):
-    """A photo file that a project has dealt with, so that it is known again without decoding."""
-
-    size: int
-    photo: str  # the id of the labelled photo, or "" when the file was skipped
-
-
-@dataclass(frozen=True)
-class Saved:
-    examples: list[Example]
-    notes: dict[str, ClassNote]  # an empty note keeps a class that has no photos yet
-    encoder: str  # the identity of the encoder that made the features
-    settings: dict[str, Any]  # JSON values
-    files: dict[str, SeenFile] = field(default_factory=dict)  # by a digest of the file's bytes
 
 
 NOTHING = Saved([], {}, "", {})
@@ -88,7 +72,7 @@ class OpenFile:
         rows = self._database.execute
         try:
             encoder = self._meta("encoder")
-            photos = self._read_photos(_photos(known))
+            photos = self._read_photos(_photos(known), encoder)
             examples = [
                 Example(photos[photo], label, Chosen(chosen), group)
                 for photo, label, chosen, group in rows("SELECT * FROM examples ORDER BY rowid")
@@ -145,16 +129,18 @@ class OpenFile:
         row = self._database.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
         return row[0] if row else ""
 
-    def _read_photos(self, known: dict[str, KeptPhoto]) -> dict[str, KeptPhoto]:
+    def _read_photos(self, known: dict[str, KeptPhoto], encoder: str) -> dict[str, KeptPhoto]:
         rows = self._database.execute
         if not known:
-            return {row[0]: _photo(*row) for row in rows("SELECT * FROM photos")}
+            return {row[0]: _photo(encoder, *row) for row in rows("SELECT * FROM photos")}
         photos = {}
         for id_, checksum in rows("SELECT id, checksum FROM photos").fetchall():
             if id_ in known and _row(known[id_])[8] == checksum:
                 photos[id_] = known[id_]
             else:
-                photos[id_] = _photo(*rows("SELECT * FROM photos WHERE id = ?", (id_,)).fetchone())
+                photos[id_] = _photo(
+                    encoder, *rows("SELECT * FROM photos WHERE id = ?", (id_,)).fetchone()
+                )
         return photos
 
 
@@ -204,7 +190,7 @@ def _row(photo: KeptPhoto) -> tuple[object, ...]:
     return *values, _checksum(values, blobs), *blobs
 
 
-def _photo(*row: Any) -> KeptPhoto:
+def _photo(encoder: str, *row: Any) -> KeptPhoto:
     id_, name, folder, file_size, taken, brightness, sharpness, views, checksum, *blobs = row
     if _checksum(row[:8], blobs) != checksum:
         raise ValueError(f"the checksum of {name} does not match")
@@ -218,6 +204,7 @@ def _photo(*row: Any) -> KeptPhoto:
         working_copy=working_copy,
         fingerprint=fingerprint,
         features=np.frombuffer(features, "<i2").reshape(views, -1),
+        encoder=encoder,
         brightness=brightness,
         sharpness=sharpness,
     )

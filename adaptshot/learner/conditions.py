@@ -14,11 +14,16 @@ from adaptshot.photos.repeats import Repeats, Trace, clusters
 _MUCH_DARKER, _MUCH_SOFTER = 0.6, 0.6  # shares of the labelled photos' median
 
 
-def retake_reason(fit: Fit, photo: EncodedPhoto) -> Literal["dark", "blurred"] | None:
-    """Flags only what is both far from the usual and beyond nearly all the labelled photos."""
+def retake_limits(fit: Fit) -> tuple[float, float]:
+    """The brightness and sharpness that are far from usual, and below nearly all examples'."""
     taught = np.array([(e.photo.brightness, e.photo.sharpness) for e in fit.examples.taught])
     lowest, usual = np.quantile(taught, [0.05, 0.5], axis=0)
     dark, soft = np.minimum(lowest, usual * [_MUCH_DARKER, _MUCH_SOFTER])
+    return dark, soft
+
+
+def retake_reason(fit: Fit, photo: EncodedPhoto) -> Literal["dark", "blurred"] | None:
+    dark, soft = retake_limits(fit)
     if photo.brightness < dark:
         return "dark"
     return "blurred" if photo.sharpness < soft else None

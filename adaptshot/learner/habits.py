@@ -30,11 +30,11 @@ def roles(examples: Collection, encoder: Encoder) -> Roles:
     groups = np.array(examples.groups)
     trained = encoder.was_trained_on([example.photo.trace for example in examples.taught])
     unseen = np.bincount(groups, trained)[groups] == 0
-    chosen = np.array([example.chosen.value for example in examples.taught])
+    chosen = np.array([example.chosen for example in examples.taught], dtype=object)
 
     def first(how: Chosen, count: float = np.inf) -> Bools:
         # Taught examples are in the order of their digests, so the first are a random few.
-        matching = unseen & (chosen == how.value)
+        matching = unseen & (chosen == how)
         return np.asarray(matching & (matching.cumsum() <= count))
 
     at_random, sure = first(Chosen.RANDOM), first(Chosen.CORRECTED)
@@ -42,6 +42,6 @@ def roles(examples: Collection, encoder: Encoder) -> Roles:
     calibrates = at_random | sure | first(Chosen.SUGGESTED, sure.sum())
     weights = calibrates / np.maximum(np.bincount(groups, calibrates), 1)[groups]
     # Confirmed photos echo the calibrating labels, and would flatter their leave-one-out scores.
-    echoes = (chosen == Chosen.CONFIRMED.value) & ~calibrates
+    echoes = (chosen == Chosen.CONFIRMED) & ~calibrates
     harmless = echoes.mean() <= _HARMLESS_SHARE or echoes.all()
     return Roles(weights, at_random, ~echoes | harmless)

@@ -32,21 +32,32 @@ WORKING_COPY_PIXELS = 448
 def features_of(encoder: Encoder, photo: AnyPhoto) -> Features:
     """All that an answer needs, and nothing else: this is the fast path."""
     if isinstance(photo, EncodedPhoto):
-        return np.asarray(photo.features[0])
-    return encoder.features(to_square(read_photo(photo, size=encoder.size), encoder.size))
+        return np.asarray(encode(encoder, photo).features[0])
+    return encoder.features(_pixels(encoder, photo))
 
 
 def encode(encoder: Encoder, photo: AnyPhoto) -> EncodedPhoto:
-    if isinstance(photo, EncodedPhoto):
-        return photo
-    pixels = to_square(read_photo(photo, size=encoder.size), encoder.size)
-    return EncodedPhoto(name=name_of(photo), **_measured(encoder, [pixels]))
-
-
-def keep(encoder: Encoder, photo: Photo | KeptPhoto) -> KeptPhoto:
     if isinstance(photo, KeptPhoto):
-        return photo
+        return keep(encoder, photo)
+    if not isinstance(photo, EncodedPhoto):
+        pixels = _pixels(encoder, photo)
+        features = encoder.features(pixels)[None]
+        return EncodedPhoto(name=name_of(photo), features=features, **_measured(encoder, pixels))
+    if photo.encoder != encoder.identity:
+        raise PhotoError(f"{photo.name} was encoded by another encoder. Give the photo itself.")
+    return photo
+
+
+def keep(encoder: Encoder, photo: Photo | KeptPhoto, pool: Executor | None = None) -> KeptPhoto:
+    """A `pool` encodes the extra views meanwhile. Another encoder's photo is encoded again."""
+    if isinstance(photo, KeptPhoto):
+        if photo.encoder == encoder.identity:
+            return photo
+        features = [encoder.features(view) for view in _views(_pixels(encoder, photo.working_copy))]
+        return replace(photo, features=np.stack(features), encoder=encoder.identity)
     image = read_photo(photo, size=encoder.size)
+    pixels, *extra = _views(to_square(image, encoder.size))
+    extra_features = (pool.map if pool else map)(encoder.features, extra)
     working_copy = to_jpeg(image, longest=WORKING_COPY_PIXELS)
     path = Path(photo).expanduser().absolute() if isinstance(photo, str | os.PathLike) else None
     return KeptPhoto(
@@ -56,25 +67,25 @@ def keep(encoder: Encoder, photo: Photo | KeptPhoto) -> KeptPhoto:
         file_size=path.stat().st_size if path else 0,
         taken=date_taken(photo),
         working_copy=working_copy,
-        **_measured(encoder, _views(image, encoder.size)),
+        **_measured(encoder, pixels),
+        features=np.stack([encoder.features(pixels), *extra_features]),
     )
 
 
-def encode_again(encoder: Encoder, photo: KeptPhoto) -> KeptPhoto:
-    """The photo with features from another encoder, made from its working copy."""
-    views = _views(read_photo(photo.working_copy, size=encoder.size), encoder.size)
-    return replace(photo, features=np.stack([encoder.features(view) for view in views]))
+def _pixels(encoder: Encoder, photo: Photo) -> Pixels:
+    return to_square(read_photo(photo, size=encoder.size), encoder.size)
 
 
-def _views(image: Image.Image, size: int) -> list[Pixels]:
-    return [to_square(image, size)]
+def _views(pixels: Pixels) -> list[Pixels]:
+    """A labelled photo also teaches turned, since a leaf has no right way up."""
+    return [pixels, np.asarray(Image.fromarray(pixels).transpose(Image.Transpose.ROTATE_90))]
 
 
-def _measured(encoder: Encoder, views: list[Pixels]) -> dict[str, Any]:
-    brightness, sharpness = brightness_and_sharpness(views[0])
+def _measured(encoder: Encoder, pixels: Pixels) -> dict[str, Any]:
+    brightness, sharpness = brightness_and_sharpness(pixels)
     return {
-        "features": np.stack([encoder.features(view) for view in views]),
-        "fingerprint": fingerprint(views[0]),
+        "encoder": encoder.identity,
+        "fingerprint": fingerprint(pixels),
         "brightness": brightness,
         "sharpness": sharpness,
     }

@@ -4,8 +4,7 @@ import os
 import threading
 import warnings
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Executor
-from dataclasses import replace
+from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -21,7 +20,8 @@ from adaptshot.examples import (
     EncodedPhoto,
     Example,
     KeptPhoto,
-    store,
+    Saved,
+    SeenFile,
 )
 from adaptshot.learner import (
     answering,
@@ -40,6 +40,7 @@ from adaptshot.learner.teaching import Progress, several
 from adaptshot.photos import Photo, find_labelled, find_photos, name_of
 
 Place = str | os.PathLike[str]
+SAVED_OPTIONS = ("conformal_alpha", "per_class")
 
 
 class FewShotLearner:
@@ -74,7 +75,9 @@ class FewShotLearner:
         self.notes: dict[str, ClassNote] = {}
         self._examples = Collection()
         self._fit: Fit | None = None
-        self._opened = store.NOTHING  # what a project stored beside the labels, to save it again
+        # What a project stores beside the labels. Loading and saving again must not lose it.
+        self.settings: dict[str, Any] = {}
+        self.files: dict[str, SeenFile] = {}
         self._teaching = threading.RLock()
 
     @property
@@ -101,6 +104,7 @@ class FewShotLearner:
 
     @examples.setter
     def examples(self, examples: Collection) -> None:
+        examples = teaching.in_own_encoding(self._encoder, examples)
         with self._teaching:
             self._fit = Fit(examples, self._encoder, self._fit) if examples.taught else None
             self._examples = examples
@@ -271,7 +275,8 @@ class FewShotLearner:
 
     def keep(self, photo: Photo | KeptPhoto) -> KeptPhoto:
         """Like `encode`, with the working copy that a labelled photo needs."""
-        return intake.keep(self._encoder, photo)
+        with ThreadPoolExecutor(1) as pool:
+            return intake.keep(self._encoder, photo, pool if self._encoder.threads > 1 else None)
 
     def keep_stream(self, photos: Iterable[Photo | KeptPhoto]) -> Iterator[KeptPhoto | PhotoError]:
         return intake.stream(intake.keep, self._encoder, several(photos, "photos"))
@@ -279,29 +284,30 @@ class FewShotLearner:
     # Saving
 
     def save(self, path: Place) -> None:
+        from adaptshot.examples import store  # SQLite is a cost that answering need not pay
+
         store.save(path, self.to_saved())
 
     @classmethod
     def load(cls, path: Place, **options: Any) -> Self:
         """`options` are the constructor's. Under another encoder, the photos are encoded again."""
+        from adaptshot.examples import store
+
         return cls.from_saved(store.load(path), **options)
 
-    def to_saved(self) -> store.Saved:
-        examples, opened = list(self._examples), self._opened
-        settings = opened.settings | {"conformal_alpha": self._alpha, "per_class": self.per_class}
+    def to_saved(self) -> Saved:
+        examples = list(self._examples)
+        settings = self.settings | {key: getattr(self, key) for key in SAVED_OPTIONS}
         ids = {"", *(example.photo.id for example in examples)}
-        files = {digest: seen for digest, seen in opened.files.items() if seen.photo in ids}
-        return store.Saved(examples, dict(self.notes), self._encoder.identity, settings, files)
+        files = {digest: seen for digest, seen in self.files.items() if seen.photo in ids}
+        return Saved(examples, dict(self.notes), self._encoder.identity, settings, files)
 
     @classmethod
-    def from_saved(cls, saved: store.Saved, **options: Any) -> Self:
-        stored = {k: v for k, v in saved.settings.items() if k in ("conformal_alpha", "per_class")}
+    def from_saved(cls, saved: Saved, **options: Any) -> Self:
+        stored = {key: saved.settings[key] for key in SAVED_OPTIONS if key in saved.settings}
         learner = cls(**stored | options)
-        examples = saved.examples
-        if saved.encoder != learner.encoder.identity:
-            examples = teaching.encoded_again(learner.encoder, examples)
-        learner.examples, learner.notes = Collection(examples), dict(saved.notes)
-        learner._opened = replace(saved, examples=[])
+        learner.examples, learner.notes = Collection(saved.examples), dict(saved.notes)
+        learner.settings, learner.files = saved.settings, saved.files
         return learner
 
     def _fitted(self) -> Fit:

@@ -12,9 +12,9 @@ PENALTY = 0.03
 _BLOCK = 256
 
 
-def _kernel(rows: Floats, others: Floats) -> Floats:
-    """x·x' + 1 for each pair of float32 feature rows, in float64."""
-    return (rows @ others.T).astype(np.float64) / FEATURE_SCALE**2 + 1
+def _kernel(products: Floats) -> Floats:
+    """exp(x·x' − 1) + 1, in float64. It was half a point more accurate than x·x' + 1."""
+    return np.asarray(np.exp(products.astype(np.float64) / FEATURE_SCALE**2 - 1) + 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,18 +41,18 @@ class Ridge:
             features[row] = rows[keys[row]]
         for start in range(done, len(keys), _BLOCK):
             stop = start + _BLOCK
-            _extend(inverse[:stop, :stop], _kernel(features[:stop], features[start:stop]))
+            _extend(inverse[:stop, :stop], _kernel(features[:stop] @ features[start:stop].T))
         return cls(keys, features, inverse)
 
     def kernel(self, queries: Features) -> Floats:
         """(q, n) for the features (q, d) of queries."""
-        return _kernel(queries.astype(np.float32, copy=False), self.features)
+        return _kernel(queries.astype(np.float32) @ self.features.T)
 
     def project(self, queries: Features) -> tuple[Floats, Floats]:
         """For queries (q, d): v = Ak (q, n), and s (q,), the variance that the rows leave."""
         k = self.kernel(queries)
         v = k @ self.inverse
-        own = np.square(queries, dtype=np.float64).sum(axis=1) / FEATURE_SCALE**2 + 1
+        own = _kernel(np.square(queries, dtype=np.float32).sum(axis=1))
         return v, own + PENALTY - np.vecdot(k, v)
 
     def _only(self, wanted: Mapping[Hashable, object]) -> "Ridge | None":

@@ -87,11 +87,15 @@ def labelled(examples: Collection, new: Example) -> Collection:
     return examples.changed(add=[replace(new, photo=photo) for photo in photos], remove=copies)
 
 
-def encoded_again(encoder: Encoder, examples: list[Example]) -> list[Example]:
-    photos = intake.stream(intake.encode_again, encoder, (example.photo for example in examples))
+def in_own_encoding(encoder: Encoder, examples: Collection) -> Collection:
+    """Features of two encoders never mix: any other's are made again from the working copies."""
+    foreign = [example for example in examples if example.photo.encoder != encoder.identity]
+    if not foreign:
+        return examples
+    photos = intake.stream(intake.keep, encoder, (example.photo for example in foreign))
     again = []
-    for example, photo in zip(examples, photos, strict=True):
+    for example, photo in zip(foreign, photos, strict=True):
         if isinstance(photo, PhotoError):
             raise PhotoError(f"The saved copy of {example.photo.name} cannot be read. {photo}")
         again.append(replace(example, photo=photo))
-    return again
+    return examples.changed(add=again)

@@ -11,13 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from adaptshot.errors import AdaptShotWarning, InputError
-from adaptshot.examples import Collection, Example, store
-from adaptshot.learner.learner import FewShotLearner
-from adaptshot.learner.teaching import encoded_again
+from adaptshot.examples import Collection, Example, Saved, store
+from adaptshot.learner.learner import SAVED_OPTIONS, FewShotLearner
+from adaptshot.learner.teaching import in_own_encoding
 from adaptshot.project.state import Change, State
 
 UNDO_STEPS = 200
-LEARNER_SETTINGS = ("conformal_alpha", "per_class")
 
 Edit = Callable[[State], State]
 Listener = Callable[[Change], object]
@@ -45,7 +44,7 @@ class Ledger:
         else:
             self.learner = FewShotLearner(**options)
 
-        self._first_settings = {key: getattr(self.learner, key) for key in LEARNER_SETTINGS}
+        self._first_settings = {key: getattr(self.learner, key) for key in SAVED_OPTIONS}
         saved = self._on_disk
         self._state = State(self.learner.examples, saved.notes, saved.settings, saved.files)
         if self.path is not None and not self._revision:
@@ -96,13 +95,13 @@ class Ledger:
     def redo(self) -> Change | None:
         return self._take_back(self._redo, self._undo)
 
-    def in_own_encoding(self, saved: store.Saved) -> list[Example]:
+    def in_own_encoding(self, saved: Saved) -> list[Example]:
         """The examples of any saved file, with features from this project's encoder."""
         if saved.encoder == self.learner.encoder.identity:
             return saved.examples
         photos = {example.photo.id: example.photo for example in self._state.examples}
-        unknown = [example for example in saved.examples if example.photo.id not in photos]
-        photos |= {e.photo.id: e.photo for e in encoded_again(self.learner.encoder, unknown)}
+        unknown = Collection(e for e in saved.examples if e.photo.id not in photos)
+        photos |= {e.photo.id: e.photo for e in in_own_encoding(self.learner.encoder, unknown)}
         return [replace(example, photo=photos[example.photo.id]) for example in saved.examples]
 
     @contextmanager
@@ -169,8 +168,7 @@ class Ledger:
         if self.learner.examples is not state.examples:
             self.learner.examples = state.examples
         self.learner.notes = dict(state.notes)
-        # So that `learner.save` writes today's settings and skipped files, not those at opening.
-        self.learner._opened = replace(store.NOTHING, settings=state.settings, files=state.files)
+        self.learner.settings, self.learner.files = state.settings, state.files
         for key, first in self._first_settings.items():
             if ("settings", key) in change.after:
                 setattr(self.learner, key, state.settings.get(key, first))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from adaptshot.examples import ClassNote, Example, store
+from adaptshot.examples import ClassNote, Example, Saved, SeenFile, store
 from adaptshot.project.edits import joined
 from adaptshot.project.ledger import Edit
 from adaptshot.project.project import Project
@@ -63,9 +63,7 @@ def joining_step(project: Project, action: str, edit: Edit, offered: int) -> Mer
     return Merged(added, offered - added, new_classes, project.state.examples.conflicts)
 
 
-def with_added(
-    state: State, examples: Iterable[Example], files: dict[str, store.SeenFile]
-) -> State:
+def with_added(state: State, examples: Iterable[Example], files: dict[str, SeenFile]) -> State:
     """An example that is already there stays as it is, with how it was chosen."""
     examples = list(examples)
     spelled = state.spellings(example.label for example in examples)
@@ -82,7 +80,7 @@ def with_added(
     return replace(state, examples=state.examples.changed(add=new), files=state.files | labelled)
 
 
-def _saved(other: str | os.PathLike[str] | Project) -> store.Saved:
+def _saved(other: str | os.PathLike[str] | Project) -> Saved:
     if isinstance(other, Project):
         return other.state.saved(other.learner.encoder.identity)
     return store.load(Path(other))

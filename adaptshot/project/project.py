@@ -10,8 +10,7 @@ from typing import Any, ClassVar
 from weakref import WeakValueDictionary
 
 from adaptshot.errors import InputError, PhotoError
-from adaptshot.examples import ClassNote, Example, KeptPhoto
-from adaptshot.examples.store import SeenFile
+from adaptshot.examples import ClassNote, Example, KeptPhoto, SeenFile
 from adaptshot.learner.teaching import several
 from adaptshot.photos import Photo
 from adaptshot.project import edits, seen

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from adaptshot.errors import PhotoError
-from adaptshot.examples.store import SeenFile
+from adaptshot.examples import SeenFile
 from adaptshot.learner.learner import FewShotLearner
 from adaptshot.project.state import State
 

@@ -4,8 +4,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from adaptshot.examples import ClassNote, Collection, Example, clean_label, label_key
-from adaptshot.examples.store import Saved, SeenFile, differences
+from adaptshot.examples import (
+    ClassNote,
+    Collection,
+    Example,
+    Saved,
+    SeenFile,
+    clean_label,
+    label_key,
+)
+from adaptshot.examples.store import differences
 
 _ABSENT: Any = object()
 

@@ -17,10 +17,11 @@ def refitted(photos, labels, groups, classes):
         x = np.concatenate([photos[i].features for i in others]) / 4000
         y = np.eye(classes)[[labels[i] for i in others for _ in photos[i].features]]
         own = photo.features[0] / 4000
-        solved = np.linalg.solve(x @ x.T + 1 + 0.03 * np.eye(len(x)), x @ own + 1)
+        gram, column = np.exp(x @ x.T - 1) + 1, np.exp(x @ own - 1) + 1
+        solved = np.linalg.solve(gram + 0.03 * np.eye(len(x)), column)
         outputs = solved @ y
         margins.append(np.delete(outputs, label).max() - outputs[label])
-        variances.append(own @ own - solved @ (x @ own + 1))
+        variances.append(np.exp(own @ own - 1) - solved @ column)
     return np.array(margins), np.array(variances)
 
 
