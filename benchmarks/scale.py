@@ -51,12 +51,10 @@ def large_project(photos, file):
     paths, labels = zip(*random.Random(0).sample(pairs, 2100), strict=True)
     learner = FewShotLearner()
     print("2,000 labels in 40 classes")
-    print(
-        f"  teach              {seconds(learner.load_support_images, paths[:2000], labels[:2000]):.1f} s"
-    )
-    print(
-        f"  save               {seconds(learner.save, file):.2f} s, {file.stat().st_size / 1e6:.0f} MB"
-    )
+    teaching = seconds(learner.load_support_images, paths[:2000], labels[:2000])
+    print(f"  teach              {teaching:.1f} s")
+    saving = seconds(learner.save, file)
+    print(f"  save               {saving:.2f} s, {file.stat().st_size / 1e6:.0f} MB")
     command = [sys.executable, "-c", OPEN, file, paths[-1]]
     opening = statistics.median(float(subprocess.check_output(command)) for _ in range(3))
     print(f"  open and answer    {opening:.2f} s")

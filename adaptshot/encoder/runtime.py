@@ -30,6 +30,13 @@ def usable_cores() -> int:
     return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
+def cap_linear_algebra(threads: int) -> None:
+    """NumPy has one pool of threads for the whole process, and would use every core to fit."""
+    from threadpoolctl import threadpool_limits
+
+    threadpool_limits(threads, user_api="blas")
+
+
 def open_session(
     model: bytes | Path, *, device: str, gpu_memory_limit_mb: int | None, allow_cpu_fallback: bool
 ) -> tuple[Any, str]:

@@ -4,12 +4,9 @@ python benchmarks/guarantee ../shared/photos/test/*/ [--only habits drift] [--ep
 """
 
 import argparse
-import os
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
-
-os.environ["OPENBLAS_NUM_THREADS"] = "1"  # there is a process for each core
 
 from field import Field
 from habits import HABITS, measure
