@@ -56,6 +56,7 @@ def main(job="", *options):
         )
     if job == "lab":
         return hand_over("adaptshot", "lab", *options)
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # two workers already fill a small computer
     return hand_over("pytest", "--numprocesses=2", "--dist=loadfile", *options, cwd=CHECKOUT)
 
 
