@@ -69,6 +69,7 @@ def _cuda_session(model: bytes | Path, number: int, memory_limit_mb: int | None)
         options["gpu_mem_limit"] = memory_limit_mb * 2**20
         options["arena_extend_strategy"] = "kSameAsRequested"
         options["cudnn_conv_use_max_workspace"] = 0
+        options["cudnn_conv_algo_search"] = "HEURISTIC"  # trying them all takes memory of its own
     if hasattr(onnxruntime, "preload_dlls"):  # finds the CUDA libraries that pip installed
         onnxruntime.preload_dlls()
     failed = f"GPU {number} could not be started"
