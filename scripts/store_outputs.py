@@ -17,7 +17,8 @@ LIVE_WIDGET = "application/vnd.jupyter.widget-view+json"
 def store_outputs(path: Path) -> None:
     notebook = nbformat.read(path, as_version=4)
     with tempfile.TemporaryDirectory() as folder:
-        NotebookClient(notebook, record_timing=False, store_widget_state=False).execute(cwd=folder)
+        options = {"record_timing": False, "store_widget_state": False, "coalesce_streams": True}
+        NotebookClient(notebook, **options).execute(cwd=folder)
     notebook.metadata.language_info = {"name": "python"}
     for cell in notebook.cells:
         for output in cell.get("outputs", []):

@@ -108,3 +108,13 @@ def test_an_upload_is_joined_from_its_chunks_without_those_of_a_broken_one():
         panel._handle_custom_msg({"chunk": name, "file": file, "start": start}, [memoryview(data)])
     panel._handle_custom_msg({"do": "take", "with": {}, "upload": "files", "id": 1}, [])
     assert panel.files == [("a", b"123"), ("a", b"4")]
+
+
+def test_a_panel_that_was_shown_follows_other_panels_only_while_a_browser_asks():
+    panel = Counter()
+    panel._handle_custom_msg({"shown": True}, [])
+    panel.count = 5
+    panel.mark_stale()
+    assert panel.html == "<p>0</p>"
+    panel._handle_custom_msg({"shown": True}, [])
+    assert panel.html == "<p>5</p>"

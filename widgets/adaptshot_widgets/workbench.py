@@ -150,13 +150,9 @@ class Workbench(Panel):
         self.label, self.diagnose = LabelPage(desk), DiagnosePage(desk)
         self.review, self.trust = ReviewPage(desk), TrustPage(desk)
         self.files = FilesPage(desk, self._reopen)
-        self._unsubscribe = project.subscribe(self._keep_in_step)
+        self._unsubscribe = project.subscribe(lambda change: self.mark_stale())
         self.tab = self.tabs[0]
         self._page.enter()
-
-    def _keep_in_step(self, change: object) -> None:
-        with redrawing(self.redraw):
-            pass
 
 
 class Label(Workbench):

@@ -70,6 +70,7 @@ function render({ model, el }) {
   }
 
   function receive(message, buffers) {
+    if (message.stale) model.send({ shown: true });
     if (message.download && unanswered.size) {
       const href = URL.createObjectURL(new Blob(buffers));
       Object.assign(document.createElement("a"), { href, download: message.download }).click();
@@ -137,6 +138,7 @@ function render({ model, el }) {
   for (const [name, listener] of Object.entries(listeners)) model.on(name, listener);
   drawBody();
   drawStatus();
+  model.send({ shown: true });
   // While its own cell has the focus, the panel's keys would change or delete that cell.
   const shown = new ResizeObserver(() => {
     if (!root.isConnected) return;

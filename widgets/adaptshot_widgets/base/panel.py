@@ -12,7 +12,7 @@ from traitlets import Unicode
 
 from adaptshot.errors import AdaptShotError, InputError
 from adaptshot.language import templates, translations
-from adaptshot_widgets.base.actions import ONE_AT_A_TIME, Upload, action
+from adaptshot_widgets.base.actions import ONE_AT_A_TIME, Upload, action, redrawing
 from adaptshot_widgets.base.jobs import Jobs, from_screen
 
 HERE = Path(__file__).parent
@@ -37,6 +37,7 @@ class Panel(AnyWidget):
         self.error: Exception | None = None
         self.jobs = Jobs(show_progress=self._draw_status, show_errors=self.showing_errors)
         self._uploads: list[tuple[str, bytearray]] = []
+        self._stale = self._was_shown = False
         self.on_msg(self._receive)
 
     def render(self) -> str:
@@ -55,8 +56,14 @@ class Panel(AnyWidget):
 
     def redraw(self) -> None:
         with ONE_AT_A_TIME, self.hold_sync():
+            self._stale = False
             self.html = self.render()
             self._draw_status()
+
+    def mark_stale(self) -> None:
+        """Its data changed elsewhere. It is redrawn only if a browser still shows it."""
+        with redrawing(self._catch_up):
+            self._stale = True
 
     def do(self, name: str, /, **arguments: Any) -> None:
         """Run an action by name, as a click does, but let its errors through."""
@@ -102,11 +109,19 @@ class Panel(AnyWidget):
             self._draw_status()
 
     def _receive(self, _: object, message: dict[str, Any], buffers: list[memoryview]) -> None:
-        if "chunk" in message:
+        if "shown" in message:
+            self._was_shown = True
+            if self._stale:
+                with self.showing_errors():
+                    self.redraw()
+        elif "chunk" in message:
             if message["start"] == 0:
                 self._uploads[message["file"] :] = [(message["chunk"], bytearray())]
             self._uploads[-1][1].extend(buffers[0] if buffers else b"")
-            return
+        else:
+            self._answer(message)
+
+    def _answer(self, message: dict[str, Any]) -> None:
         arguments = message["with"]
         if "upload" in message:
             arguments[message["upload"]] = [Upload(n, bytes(data)) for n, data in self._uploads]
@@ -117,6 +132,12 @@ class Panel(AnyWidget):
             self.do(message["do"], **arguments)
         from_screen.reset(token)
         self.send({"answered": message["id"]})
+
+    def _catch_up(self) -> None:
+        if self._stale and self._was_shown:
+            self.send({"stale": True})  # no answer comes for a panel whose cell was run again
+        elif self._stale:
+            self.redraw()
 
     def _draw_status(self) -> None:
         unexpected = self.error and not isinstance(self.error, AdaptShotError | OSError)

@@ -142,13 +142,13 @@ class TrustPage(Page):
         plots.set_size(curve.targets, curve.set_size, ax=price)
         return [
             (
-                gettext("Dots near the line: the model is as often right as it expects."),
+                gettext("If it knows when it is right, the dots lie near the line."),
                 _in_plain_words(honesty, gettext("How sure it was"), gettext("Right")),
             ),
             (
                 gettext("Fewer misses cost longer lists."),
                 _in_plain_words(
-                    price, gettext("Lists that hold the right answer"), gettext("Length of list")
+                    price, gettext("Lists that hold the right answer"), gettext("Classes that fit")
                 ),
             ),
         ]

@@ -1,0 +1,73 @@
+"""Take the pictures in docs/images, on the bundled sample photos. It needs Chromium."""
+
+import io
+import runpy
+import shutil
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+from playwright.sync_api import Page, sync_playwright
+
+from adaptshot.data import SAMPLES
+from adaptshot.project import Project, import_labels
+
+ROOT = Path(__file__).resolve().parents[1]
+IMAGES = ROOT / "docs" / "images"
+LAB = runpy.run_path(str(ROOT / "tests" / "browser" / "conftest.py"))
+
+
+def settle(page: Page) -> None:
+    page.wait_for_function("!document.querySelector('.adaptshot[aria-busy], .toast progress')")
+
+
+def press(page: Page, *keys: str) -> None:
+    for key in keys:
+        page.keyboard.press(key)
+        settle(page)
+
+
+def shoot(page: Page, name: str) -> None:
+    picture = Image.open(io.BytesIO(page.locator(".adaptshot").screenshot())).convert("RGB")
+    if name.endswith(".png"):
+        picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3).save(
+            IMAGES / name, optimize=True
+        )
+    else:
+        picture.save(IMAGES / name, quality=80, subsampling=0, optimize=True)
+    print(f"{name}: {(IMAGES / name).stat().st_size // 1000} kB")
+
+
+def main(home: Path) -> None:
+    today = shutil.copytree(SAMPLES / "queries", home / "today")
+    import_labels(project := Project(home / "maize.adaptshot"), SAMPLES / "labelled")
+    for name in project.classes:
+        project.rename_class(name, name.replace("_", " "))
+    arguments = [str(today), "--project", str(project.path)]
+    with LAB["running_lab"](home, arguments) as lab, sync_playwright() as driver:
+        chromium = shutil.which("chromium") or shutil.which("google-chrome")
+        browser = driver.chromium.launch(executable_path=chromium, args=LAB["QUIET_CHROMIUM"])
+        page = browser.new_page(viewport={"width": 1200, "height": 690})
+        page.set_default_timeout(120_000)
+        page.goto(lab.url)
+        page.locator(".photo img").click()
+        skips = 0
+        while "gray_leaf_spot" not in str(page.locator(".photo img").get_attribute("alt")):
+            press(page, "s")
+            skips += 1
+        press(page, "l")
+        shoot(page, "workbench.png")
+        press(page, *"u" * skips, "d", "a")
+        page.locator(".counts button").last.click()
+        settle(page)
+        page.locator(".tile").nth(2).click()
+        settle(page)
+        shoot(page, "diagnose.jpg")
+        press(page, "t")
+        shoot(page, "trust.png")
+
+
+if __name__ == "__main__":
+    IMAGES.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))

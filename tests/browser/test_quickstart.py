@@ -1,0 +1,47 @@
+import pytest
+
+from adaptshot.data import SAMPLES
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+
+def prediction_set(panel):
+    return set(panel.locator(".class.possible .name").all_inner_texts())
+
+
+def test_the_quickstart_runs_learns_from_a_click_and_shows_a_prediction_set(
+    start_lab, page, learner
+):
+    page.goto(start_lab().url)
+    expect(page.locator("#jp-main-statusbar")).to_contain_text("Idle")
+    page.get_by_role("menuitem", name="Run", exact=True).click()
+    page.locator(".lm-Menu [data-command='runmenu:run-all']").click()
+
+    page.locator(".jp-CodeCell", has_text="bench = Workbench()").evaluate("c => c.scrollIntoView()")
+    panel = page.locator(".bench")
+    expect(panel).to_contain_text("The last step is undone")  # by the cell below it
+    expect(page.locator(".jp-InputPrompt", has_text="[*]")).to_have_count(0)
+    assert not page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count()
+
+    sets = []
+    for waiting in (3, 2):
+        answer = learner.predict(SAMPLES / panel.locator(".photo img").get_attribute("alt"))
+        sets.append(prediction_set(panel))
+        assert sets[-1] == (set() if answer.ood_flag else set(answer.conformal_set))
+        panel.get_by_role("button", name="Skip").click()
+        expect(panel).to_contain_text(f"12 labelled here, {waiting} waiting")
+    assert any(sets)
+
+    # The second click of a double click comes after the next photo, and must not label it.
+    button = panel.get_by_role("button", name="healthy_maize")
+    button.click()
+    expect(button).to_contain_text("5 photos")
+    button.dispatch_event("click", {"detail": 2})
+    panel.get_by_role("button", name="Undo").click()
+    expect(panel).to_contain_text("The last step is undone")
+    expect(button).to_contain_text("4 photos")
+
+    panel.get_by_role("tab", name="Trust").click()
+    expect(panel.locator("img.figure")).to_have_count(2)
+    panel.get_by_role("slider").press("ArrowLeft")
+    expect(panel).to_contain_text("about 91 photos in 100")
