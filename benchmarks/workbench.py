@@ -68,7 +68,6 @@ def open_folder(page, folder):
     page.get_by_role("tab", name="Project").click()
     page.get_by_role("button", name="Open another folder").click()
     page.get_by_label("Folder or file").fill(str(folder))
-    page.get_by_label("Folder or file").press("Enter")
     page.wait_for_selector(".adaptshot:not([aria-busy])")
     return page.get_by_role("button", name="Use this folder").evaluate(TIME_TO_NEXT_PHOTO)
 

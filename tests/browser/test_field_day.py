@@ -149,8 +149,13 @@ def test_a_whole_field_day(day, start_lab, page, shared_photos, tmp_path):
     assert b"half.jpg" in report
     assert name.encode() in report
 
-    for button in ("Open another folder", "tomorrow", "Use this folder"):
-        worker.click(button)
+    worker.click("Open another folder")
+    path = worker.panel.get_by_label("Folder or file")
+    path.fill("tomorow")
+    path.press("Enter")
+    expect(worker.panel.get_by_text("tomorow was not found")).to_be_in_viewport(ratio=1)
+    path.fill(str(tmp_path / "tomorrow"))
+    worker.click("Use this folder")
     expect(worker.panel).to_contain_text("0 labelled here, 10 waiting")
     expect(worker.panel.locator(".verdict")).not_to_contain_text("Cannot tell yet")
     name, label = worker.label(by_key=True)

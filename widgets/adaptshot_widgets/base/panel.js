@@ -78,6 +78,7 @@ function render({ model, el }) {
     }
     if (!unanswered.delete(message.answered) || unanswered.size) return;
     root.removeAttribute("aria-busy");
+    requestAnimationFrame(() => root.querySelector(".toast.error")?.scrollIntoView({ block: "nearest" }));
     if (latestDrag) send(latestDrag);
     latestDrag = null;
   }
@@ -99,11 +100,12 @@ function render({ model, el }) {
 
   root.addEventListener("click", (event) => {
     const button = event.target.closest("button[data-do]");
-    if (button && !(event.detail > 1 && "once" in button.dataset)) send(messageOf(button));
+    if (!button || (button.form && button.type === "submit")) return;
+    if (!(event.detail > 1 && "once" in button.dataset)) send(messageOf(button));
   });
   root.addEventListener("submit", (event) => {
     event.preventDefault();
-    send(messageOf(event.target));
+    send({ ...messageOf(event.target), do: event.submitter?.dataset.do ?? event.target.dataset.do });
     if (!("reset" in event.target.dataset)) return;
     event.target.reset();
     root.focus({ preventScroll: true }); // so that the next key is a shortcut again
