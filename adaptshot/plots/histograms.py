@@ -64,7 +64,7 @@ def scores(
         words += f"\nNew score: p = {conformal.p_values(known, new):.2f}, {verdict}"
     sketch.note(words)
     sketch.names("y", [])
-    sketch.limits((left - (right - left) / 50, right + (right - left) / 50), (-0.1, 1.35))
+    sketch.limits((left - (right - left) / 50, right + (right - left) / 50), (-0.1, 1.5))
     key = [
         ("within", FILLED),
         ("beyond", HATCHED),

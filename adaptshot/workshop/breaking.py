@@ -1,0 +1,190 @@
+"""Change what arrives after the labelling, and see what is left of the guarantee."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from adaptshot import conformal
+from adaptshot.arrays import Bools, Floats, Ints
+from adaptshot.conformal.checks import check_count, check_share
+from adaptshot.errors import InputError
+from adaptshot.workshop.data import DRAWS, MOST_CALIBRATING, Data, Judged, Labelled
+
+# Each change, with the remedies that can be applied to it. Not all of them help.
+CHANGES = {
+    "blur": ("expert", "relabel", "per_class"),
+    "dusk": ("expert", "relabel", "per_class"),
+    "new crop": ("expert", "relabel", "per_class"),
+    "new class": ("expert", "relabel", "per_class"),
+    "class mix": ("expert", "per_class"),
+    "repeats": ("expert", "per_class", "count_once"),
+}
+SHARES = (0.0, 0.25, 0.5, 0.75, 1.0)
+_FORMS = {"blur": "blurred", "dusk": "dark", "new crop": "other crop"}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Shares of the items that arrive after the change. One sent to an expert counts as covered."""
+
+    coverage: float
+    set_size: float  # of those that the model answers
+    alone: float
+    wrong_alone: float
+    flagged: float
+    alarms: float  # the share of draws in which the drift alarm rose
+    drift: conformal.DriftResult  # of the first draw
+    change_at: int | None  # None where the stream itself does not change
+
+    def __str__(self) -> str:
+        return (
+            f"coverage {self.coverage:.0%}, alone {self.alone:.0%}, wrong and alone "
+            f"{self.wrong_alone:.0%}, flagged {self.flagged:.0%}, alarm {self.alarms:.0%}"
+        )
+
+
+class _Run(NamedTuple):
+    """One draw. Its arrays hold only the items after the change."""
+
+    p_values: Floats
+    labels: Ints
+    flagged: Bools
+    drift: conformal.DriftResult
+
+
+class Breakage:
+    """Label some items, let ordinary ones arrive, and then change a `share` of those that follow.
+
+    "repeats" changes that share of the labelled items instead: each is labelled twice.
+    """
+
+    def __init__(self, data: Data, *, seed: int = 0) -> None:
+        self.data, self._seed = data, check_count(seed, "seed")
+        classes = len(data.classes)
+        wanted = 15 if data.teaches else int(np.clip(MOST_CALIBRATING // classes, 2, 50))
+        self.photos_per_class = min(wanted, len(data) // (3 * classes))
+        self._count = self.photos_per_class * classes
+        self._before = min(20, (len(data) - self._count) // 3)
+        self._after = 40 if data.teaches else 100
+        self._runs = cache(self._run_all)
+
+    @cached_property
+    def hardest(self) -> int:
+        """The class that spreads in "class mix", and that nobody labelled in "new class"."""
+        probabilities, labels = self.data.held_out(seed=self._seed)
+        counts = np.bincount(labels)
+        sure = np.bincount(labels, probabilities[np.arange(len(labels)), labels])
+        common = np.flatnonzero(counts >= min(20, counts.max()))
+        return int(common[(sure[common] / counts[common]).argmin()])
+
+    def lacks(self, change: str) -> str:
+        """Why this data cannot show `change`, or "" if it can."""
+        form = _FORMS.get(change)
+        if form and form not in self.data.forms:
+            if change == "new crop":
+                return "It needs photos of another crop: from_photos(photos, other_crop=folder)."
+            return f"It needs the model's output for {form} photos: Probabilities(..., {form}=)."
+        if change == "new class" and len(self.data.classes) < 3:
+            return "It needs three classes, so that two are left to teach."
+        return ""
+
+    def outcome(
+        self, change: str, share: float = 1.0, *, remedies: Iterable[str] = (), target: float = 0.9
+    ) -> Outcome:
+        """`remedies` are "expert" (for flagged items), "relabel", "per_class" and "count_once"."""
+        chosen = self._checked(change, share, remedies)
+        runs = self._runs(change, share, chosen - {"expert"})
+        p_values, labels, flagged = (np.concatenate([run[i] for run in runs]) for i in range(3))
+        sets = conformal.passes(p_values, 1 - check_share(target, "target"))
+        answered = ~flagged if "expert" in chosen else np.ones(len(sets), dtype=bool)
+        missed = answered & ~sets[np.arange(len(sets)), labels]
+        alone = answered & (sets.sum(axis=1) == 1)
+        steady = change == "repeats" or (change in ("blur", "dusk") and "relabel" in chosen)
+        return Outcome(
+            coverage=1 - float(missed.mean()),
+            set_size=conformal.evaluate_sets(sets[answered], labels[answered]).set_size,
+            alone=float(alone.mean()),
+            wrong_alone=float((alone & missed).mean()),
+            flagged=float(flagged.mean()),
+            alarms=float(np.mean([run.drift.drifted for run in runs])),
+            drift=runs[0].drift,
+            change_at=None if steady else len(runs[0].drift.evidence) - len(runs[0].labels),
+        )
+
+    def _checked(self, change: str, share: float, remedies: Iterable[str]) -> frozenset[str]:
+        if not isinstance(change, str) or change not in CHANGES:
+            raise InputError(f"change is {change!r}. Use one of {list(CHANGES)}.")
+        if reason := self.lacks(change):
+            raise InputError(f"This data cannot show {change}. {reason}")
+        if share not in (0, 1):
+            check_share(share, "share")
+        chosen = frozenset([remedies] if isinstance(remedies, str) else remedies)
+        if unknown := sorted(chosen.difference(CHANGES[change])):
+            raise InputError(f"{unknown} cannot be used for {change}. Use {CHANGES[change]}.")
+        return chosen
+
+    def _run_all(self, change: str, share: float, remedies: frozenset[str]) -> list[_Run]:
+        runs = []
+        for draw in range(DRAWS):
+            rng = np.random.default_rng([self._seed, draw])
+            known, before, after, labels = self._deal(change, share, remedies, rng)
+            judged = self.data.judge(
+                known, np.append(before, after), per_class="per_class" in remedies
+            )
+            runs.append(_run(judged, labels, draw))
+        return runs
+
+    def _deal(
+        self, change: str, share: float, remedies: frozenset[str], rng: np.random.Generator
+    ) -> tuple[Labelled, Ints, Ints, Ints]:
+        """What is labelled, the rows before and after the change, and the labels of those after."""
+        data, relabel = self.data, "relabel" in remedies
+        order = data.shuffled(rng)
+        taught, before, rest = np.split(order, [self._count, self._count + self._before])
+        known, after = data.labelled(taught), rest[: self._after]
+        again, changed = _pick(taught, share, rng), _pick(after, share, rng)
+
+        if change == "repeats":
+            twice = np.append(np.arange(len(taught)), np.flatnonzero(again))
+            groups = twice if "count_once" in remedies else np.arange(len(twice))
+            known = Labelled(taught[twice], known.labels[twice], groups)
+            return known, before, after, data.labels[after]
+
+        if change in ("blur", "dusk"):
+            form = data.forms[_FORMS[change]]
+            if relabel:  # the work starts again, in the new conditions
+                known = known._replace(rows=np.where(again, form[taught], taught))
+                before = np.where(_pick(before, share, rng), form[before], before)
+            return known, before, np.where(changed, form[after], after), data.labels[after]
+
+        if change == "new crop":
+            label, others = len(data.classes), rng.permutation(data.forms["other crop"])
+            some, newcomers = np.split(others, [min(self.photos_per_class, len(others) // 2)])
+            if relabel:
+                labels = np.append(known.labels, np.full(len(some), label))
+                known = Labelled(np.append(taught, some), labels, np.arange(len(labels)))
+        else:
+            label, newcomers = self.hardest, rest[data.labels[rest] == self.hardest]
+        if change == "new class":
+            before, after = (rows[data.labels[rows] != label] for rows in (before, after))
+            if not relabel:
+                known = data.labelled(taught[known.labels != label])
+        length = min(len(after), len(newcomers))
+        usual = after[: length - round(share * length)]
+        newcomers = newcomers[~np.isin(newcomers, usual)][: length - len(usual)]
+        mixed = rng.permutation(length)
+        labels = np.append(data.labels[usual], np.full(len(newcomers), label))
+        return known, before, np.append(usual, newcomers)[mixed], labels[mixed]
+
+
+def _pick(rows: Ints, share: float, rng: np.random.Generator) -> Bools:
+    return np.asarray(rng.permutation(len(rows)) < round(share * len(rows)))
+
+
+def _run(judged: Judged, labels: Ints, draw: int) -> _Run:
+    after = slice(len(judged.flagged) - len(labels), None)
+    drift = conformal.detect_drift(judged.reference, judged.strangeness, seed=draw)
+    return _Run(judged.p_values[after], labels, judged.flagged[after], drift)

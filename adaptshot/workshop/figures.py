@@ -1,0 +1,41 @@
+"""The one plot that the experiments add to `adaptshot.plots`."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from adaptshot.plots.sketch import GUIDE, Sketch
+
+
+def compare(
+    ax: Axes,
+    x: ArrayLike,
+    curves: Mapping[str, tuple[ArrayLike, float] | None],
+    *,
+    words: tuple[str, str],
+    guide: tuple[str, ArrayLike] | None,
+    limits: tuple[float, float],
+    percent: bool,
+) -> None:
+    """Curves over the shares `x`, each (y, the x to mark) or None. `words` are title and x label.
+
+    The limits do not follow the data, so the frame stays still under a slider.
+    """
+    sketch, shares = Sketch("compare", ax), np.asarray(x, dtype=float)
+    for label, curve in curves.items():
+        along, y = (
+            (shares, np.asarray(curve[0], dtype=float)) if curve else (shares[:0], shares[:0])
+        )
+        style = sketch.curve(label, along, y)
+        at = [curve[1]] if curve else []
+        dot = {**style, "markersize": 9, "markeredgecolor": "white", "zorder": 4, "clip_on": False}
+        sketch.line(f"mark.{label}", at, np.interp(at, along, y).clip(*limits) if at else [], dot)
+    key = sketch.curve_key("")
+    if guide:
+        sketch.line("guide", shares, np.broadcast_to(guide[1], shares.shape), GUIDE)
+        key.append((guide[0], GUIDE))
+    margin = (limits[1] - limits[0]) / 40
+    sketch.limits((shares[0], 1.0), (limits[0] - margin, limits[1] + margin))
+    sketch.frame(*words, "", key, "xy" if percent else "x")

@@ -1,0 +1,138 @@
+"""What a coverage target costs, for a number of labels and a way of ranking them."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+
+from adaptshot import conformal
+from adaptshot.arrays import Floats, Ints
+from adaptshot.conformal.checks import check_count, check_share
+from adaptshot.errors import InputError
+from adaptshot.workshop.data import DRAWS, MOST_CALIBRATING, Data
+from adaptshot.workshop.photo_set import PhotoSet
+
+SCORES = {
+    "adaptshot": "AdaptShot's own",
+    "lac": "LAC",
+    "aps": "APS",
+    "raps": "RAPS",
+    "margin": "Margin",
+}
+_STOPS = (2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100, 200)
+_MOST_TAUGHT = 120
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """The `p_values` (draws × tested, C) of items that neither taught nor calibrated."""
+
+    classes: list[str]
+    p_values: Floats
+    labels: Ints
+    calibrating: int
+
+    @cached_property
+    def curve(self) -> conformal.TradeOff:
+        return conformal.trade_off(self.p_values, self.labels)
+
+    @cached_property
+    def peak(self) -> float:
+        """The target with the most single answers. Lower ones promise less, and sets go empty."""
+        return round(float(self.curve.targets[self.curve.alone.round(9).argmax()]), 2)
+
+    def at(self, target: float) -> dict[str, float]:
+        """Shares of all the items tested, apart from `set_size`."""
+        sets = conformal.passes(self.p_values, 1 - check_share(target, "target"))
+        report = conformal.evaluate_sets(sets, self.labels)
+        by_draw = sets[np.arange(len(sets)), self.labels].reshape(DRAWS, -1).mean(axis=1)
+        return {
+            "coverage": report.coverage.value,
+            "lowest_draw": float(by_draw.min()),
+            "highest_draw": float(by_draw.max()),
+            "weakest_class": float(np.nanmin([each.value for each in report.by_class.values()])),
+            "set_size": report.set_size,
+            "alone": report.alone.value,
+            "wrong_alone": report.alone.value * float(np.nan_to_num(report.wrong_when_alone.value)),
+        }
+
+    def cheapest(self, *, wrong: float, expert: float) -> tuple[float, float]:
+        """The target from `peak` up with the lowest cost an item, and that cost."""
+        costs = self.curve.cost(wrong=wrong, expert=expert).round(9)
+        costs[self.curve.targets.round(2) < self.peak] = np.inf
+        best = np.flatnonzero(costs == costs.min())[-1]
+        return round(float(self.curve.targets[best]), 2), float(costs[best])
+
+    def examples(self, target: float, count: int = 6) -> list[tuple[str, list[str]]]:
+        """The true label and the set of the first few items tested."""
+        sets = conformal.passes(self.p_values[: min(count, len(self.labels) // DRAWS)], 1 - target)
+        return [
+            (self.classes[label], [self.classes[y] for y in np.flatnonzero(inside)])
+            for label, inside in zip(self.labels, sets, strict=False)
+        ]
+
+
+class Trials:
+    """Every setting meets the same draws and the same test items, so that they compare fairly."""
+
+    def __init__(self, data: Data, *, seed: int = 0) -> None:
+        self.data, self._seed = data, check_count(seed, "seed")
+        classes = len(data.classes)
+        most = min(_MOST_TAUGHT if data.teaches else MOST_CALIBRATING, 2 * len(data) // 3)
+        self.stops = [k for k in _STOPS if k * classes <= most or k == _STOPS[0]]
+        self.scores = [score for score in SCORES if data.teaches or score != "adaptshot"]
+        enough = 100 if data.teaches else int(np.clip(10_000 // classes, 25, 500))
+        self.tested = min(len(data) - self.stops[-1] * classes, enough)
+        rng = np.random.default_rng(seed)
+        self._orders = [data.shuffled(rng) for _ in range(DRAWS)]
+        self._trial = cache(self._run)
+        self._outputs = cache(self._split_outputs) if data.teaches else self._split_outputs
+
+    def trial(
+        self, photos_per_class: int, *, score: str | None = None, per_class: bool = False
+    ) -> Trial:
+        """Label that many items a class on average, at random.
+
+        "adaptshot" uses each photo to teach and to calibrate. Other scores split them in half.
+        """
+        score = self.scores[0] if score is None else score
+        if score not in self.scores:
+            raise InputError(f"score is {score!r}. For this data, use one of {self.scores}.")
+        if check_count(photos_per_class, "photos_per_class", least=2) > self.stops[-1]:
+            raise InputError(
+                f"photos_per_class is {photos_per_class}, and this data allows {self.stops[-1]}. "
+                "The rest is needed to measure on."
+            )
+        return self._trial(photos_per_class * len(self.data.classes), score, bool(per_class))
+
+    def _run(self, count: int, score: str, per_class: bool) -> Trial:
+        data, taught = self.data, self._taught(count)
+        found = []
+        for draw, order in enumerate(self._orders):
+            if score == "adaptshot" and isinstance(data, PhotoSet):
+                known, taught = data.labelled(order[:count]), 0
+                found.append(data.p_values(known, order[-self.tested :], per_class=per_class))
+                continue
+            scores = _scores(self._outputs(draw, count), score, [self._seed, draw])
+            split = conformal.SplitConformal("precomputed", per_class=per_class)
+            split.calibrate(scores[self.tested :], data.labels[order[taught:count]])
+            found.append(split.p_values(scores[: self.tested]))
+        labels = np.concatenate([data.labels[order[-self.tested :]] for order in self._orders])
+        return Trial(data.classes, np.concatenate(found), labels, count - taught)
+
+    def _split_outputs(self, draw: int, count: int) -> Floats:
+        """Probabilities for the test items, and then for the calibrating ones."""
+        order, taught = self._orders[draw], self._taught(count)
+        asked = np.append(order[-self.tested :], order[taught:count])
+        return self.data.probabilities(order[:taught], asked)
+
+    def _taught(self, count: int) -> int:
+        return count // 2 * self.data.teaches
+
+
+def _scores(probabilities: Floats, score: str, seed: list[int]) -> Floats:
+    # SplitConformal's seed mixes in the table's last bits, which differ between processors.
+    if score in ("aps", "raps"):
+        adaptive = conformal.aps if score == "aps" else conformal.raps
+        return adaptive(probabilities, seed=np.random.default_rng(seed))
+    return conformal.lac(probabilities) if score == "lac" else conformal.margin(probabilities)

@@ -1,0 +1,66 @@
+"""The explorers in JupyterLab, moved as a participant moves them."""
+
+from urllib.parse import urlsplit
+
+import nbformat
+import pytest
+
+EXPLORERS = ("CoverageTradeOff", "WhyItWorks", "BreakIt")
+
+# Drags far faster than Python can draw, and notes each position that comes back.
+DRAG = """async (slider) => {
+  const shown = slider.closest("label").querySelector("b"), seen = [];
+  const pictures = () => [...slider.closest(".explorer").querySelectorAll("img")];
+  const before = pictures();
+  new MutationObserver(() => seen.at(-1) !== shown.textContent && seen.push(shown.textContent))
+    .observe(shown, { subtree: true, characterData: true, childList: true });
+  for (let percent = 50; percent <= 99; percent++) {
+    slider.value = percent / 100;
+    slider.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+  while (shown.textContent !== "99%") await new Promise(requestAnimationFrame);
+  return { seen, kept: pictures().every((picture, index) => picture === before[index]) };
+}"""
+
+
+def open_explorers(page, lab):
+    """A new notebook with a cell for each explorer, run. Gives their panels."""
+    cells = [f"from adaptshot_widgets import {name}\n{name}()" for name in EXPLORERS]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, lab.folder / "explorers.ipynb")
+    page.goto(urlsplit(lab.url)._replace(path="/lab/tree/explorers.ipynb").geturl())
+    page.get_by_text("Python 3 (ipykernel) | Idle").wait_for()
+    page.get_by_role("menuitem", name="Run", exact=True).click()
+    page.get_by_text("Run All Cells", exact=True).click()
+    panels = [page.locator(".jp-CodeCell").nth(i).locator(".explorer") for i in range(len(cells))]
+    panels[-1].wait_for(state="attached")
+    return panels
+
+
+def test_a_participant_can_use_all_three(start_lab, page):
+    expect = pytest.importorskip("playwright.sync_api").expect
+    trade, why, broken = open_explorers(page, start_lab())
+
+    trade.get_by_role("button", name="Pin this").click()
+    expect(trade).to_contain_text("Pinned: 90%")
+    dragged = trade.get_by_role("slider", name="Target").evaluate(DRAG)
+    assert dragged == {"seen": ["50%", "99%"], "kept": True}
+    trade.get_by_label("Wrong spray").fill("-1")
+    trade.get_by_label("Wrong spray").press("Enter")
+    expect(page.locator(".toast.error")).to_contain_text("0 or more")
+
+    why.get_by_role("button", name="Draw 100 times").click()
+    expect(why).to_contain_text("after 101 draws")
+    why.get_by_role("slider", name="Calibration").press("ArrowRight")
+    expect(why).to_contain_text("19 of 21 are kept")
+
+    broken.get_by_role("button", name="New crop").click()
+    broken.get_by_role("slider", name="another crop").press("End")
+    expect(broken).to_contain_text("well below 90%")
+    broken.get_by_role("checkbox", name="Label the newcomer").click()
+    expect(broken).to_contain_text("without: 0%")
+
+    for panel in (trade, why, broken):
+        panel.scroll_into_view_if_needed()
+        assert panel.bounding_box()["height"] < 620  # what a 768 px screen has left

@@ -1,0 +1,86 @@
+"""Change the conditions, watch the guarantee fail, and try the remedies."""
+
+from typing import TYPE_CHECKING, Any
+
+from adaptshot import workshop
+from adaptshot.workshop.breaking import CHANGES, SHARES
+from adaptshot_widgets.base import action
+from adaptshot_widgets.explorers.explorer import Explorer, Plot, Settings
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_FIGURES = ("coverage", "set_size", "alone", "wrong_alone", "flagged", "alarms")
+
+
+class BreakIt(Explorer):
+    """What breaks the guarantee, and what mends it. See `Explorer` for the arguments.
+
+    Settings: `change`, `share`, `remedies` and `target`, as in `workshop.Breakage.outcome`.
+    """
+
+    template, plot_size = "break_it.html", (3.3, 2.65)
+    first_bundled = "easy"  # its sets are short, so a change has the most to break
+    changes = CHANGES
+
+    def begin(self, seed: int) -> Settings:
+        self.breakage = workshop.Breakage(self.data, seed=seed)
+        first = next(change for change in CHANGES if not self.breakage.lacks(change))
+        return {"change": first, "share": 0.0, "remedies": (), "target": 0.9}
+
+    def measure(self, settings: Settings) -> dict[str, Any]:
+        outcome = self.breakage.outcome(**settings)
+        return {name: getattr(outcome, name) for name in _FIGURES}
+
+    @property
+    def without_remedies(self) -> dict[str, Any]:
+        return self.measure(self._settings | {"remedies": ()})
+
+    @action
+    def choose(self, change: str) -> None:
+        """Another change, with the remedies off."""
+        self.set(change=change, remedies=())
+
+    @action
+    def switch(self, remedy: str, on: bool = True) -> None:
+        others = tuple(each for each in self._settings["remedies"] if each != remedy)
+        self.set(remedies=(*others, remedy) if on else others)
+
+    def plots(self) -> dict[str, Plot]:
+        from adaptshot import plots
+        from adaptshot.workshop.figures import compare
+
+        now = self._settings
+        shown = {"no remedy": (), "remedied": now["remedies"] or None}
+        outcomes = {
+            name: [self.breakage.outcome(**now | {"share": s, "remedies": on}) for s in SHARES]
+            for name, on in shown.items()
+            if on is not None
+        }
+
+        def plot(title: str, figure: str, guide: tuple[str, float] | None) -> Plot:
+            def draw(ax: "Axes") -> None:
+                curves: dict[str, Any] = dict.fromkeys(shown)
+                for name, row in outcomes.items():
+                    curves[name] = [getattr(each, figure) for each in row], now["share"]
+                words = (title, "Share changed")
+                compare(ax, SHARES, curves, words=words, guide=guide, limits=(0, 1), percent=True)
+
+            return draw
+
+        current = self.breakage.outcome(**now)
+        return {
+            "Coverage as more changes": plot("Coverage", "coverage", ("target", now["target"])),
+            "Single answers as more changes": plot("Answered alone", "alone", None),
+            "The drift alarm in one draw": lambda ax: plots.drift(
+                current.drift, change_at=current.change_at, ax=ax
+            ),
+        }
+
+    def summary(self) -> str:
+        now, found = self._settings, self._numbers
+        remedies = "+".join(sorted(now["remedies"])) or "no remedy"
+        return (
+            f"BreakIt({now['change']} {now['share']:.0%}, {remedies}: coverage "
+            f"{found['coverage']:.0%}, alone {found['alone']:.0%}, alarm {found['alarms']:.0%})"
+        )

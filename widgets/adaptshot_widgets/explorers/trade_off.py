@@ -1,0 +1,141 @@
+"""Move the target, and see what it costs."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from adaptshot import conformal, workshop
+from adaptshot.arrays import Floats
+from adaptshot.workshop.trading import SCORES
+from adaptshot_widgets.base import action
+from adaptshot_widgets.explorers.explorer import Explorer, Plot, Settings
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class Pinned(NamedTuple):
+    settings: Settings
+    numbers: dict[str, Any]
+
+
+class CoverageTradeOff(Explorer):
+    """Coverage against set size, single answers and cost. See `Explorer` for the arguments.
+
+    Settings: `target`, `photos_per_class`, `score`, `per_class`, `wrong_spray`, `expert_visit`.
+    """
+
+    template, plot_size = "trade_off.html", (3.3, 2.5)
+    score_names = SCORES
+
+    def begin(self, seed: int) -> Settings:
+        self.trials = workshop.Trials(self.data, seed=seed)
+        self._pinned: Settings | None = None
+        return {
+            "target": 0.9,
+            "photos_per_class": max(stop for stop in self.trials.stops if stop <= 10),
+            "score": self.trials.scores[0],
+            "per_class": False,
+            "wrong_spray": 50,
+            "expert_visit": 10,
+        }
+
+    def measure(self, settings: Settings) -> dict[str, Any]:
+        trial = self._trial(settings)
+        for stop in self.trials.stops:  # worked out ahead, so that the slider only looks them up
+            self._trial(settings | {"photos_per_class": stop})
+        target, cost = trial.cheapest(**_prices(settings))
+        found = {"calibrating": trial.calibrating, "cheapest_target": target, "lowest_cost": cost}
+        return trial.at(settings["target"]) | found
+
+    @property
+    def trial(self) -> workshop.Trial:
+        """The p-values behind the plots. Its `curve` has the figures at every target."""
+        return self._trial(self._settings)
+
+    @property
+    def pinned(self) -> Pinned | None:
+        """The setting to compare with, at today's prices."""
+        if self._pinned is None:
+            return None
+        settings = self._settings | self._pinned
+        return Pinned(settings, self.measure(settings))
+
+    @property
+    def stop(self) -> int:
+        return bisect_left(self.trials.stops, self._settings["photos_per_class"])
+
+    @action
+    def slide(self, stop: int) -> None:
+        self.set(photos_per_class=self.trials.stops[stop])
+
+    @action
+    def pin(self) -> None:
+        kept = ("target", "photos_per_class", "score", "per_class")
+        self._pinned = {name: self._settings[name] for name in kept}
+
+    @action
+    def unpin(self) -> None:
+        self._pinned = None
+
+    def plots(self) -> dict[str, Plot]:
+        from adaptshot.workshop.figures import compare
+
+        prices, targets = _prices(self._settings), self.trial.curve.targets
+        shown = {"now": self._settings, "pinned": self._pinned}
+
+        def plot(
+            title: str,
+            y: Callable[[conformal.TradeOff], Floats],
+            guide: tuple[str, Any],
+            limits: tuple[float, float],
+        ) -> Plot:
+            def draw(ax: "Axes") -> None:
+                curves = {
+                    name: (y(self._trial(each).curve), each["target"]) if each else None
+                    for name, each in shown.items()
+                }
+                compare(
+                    ax,
+                    targets,
+                    curves,
+                    words=(title, "Target"),
+                    guide=guide,
+                    limits=limits,
+                    percent=title == "Coverage",
+                )
+
+            return draw
+
+        largest = min(len(self.data.classes), 20)
+        dearest = 2 * prices["expert"] or prices["wrong"] or 1
+        return {
+            "Coverage at each target": plot(
+                "Coverage", lambda curve: curve.coverage, ("target", targets), (0.4, 1)
+            ),
+            "Set size at each target": plot(
+                "Labels in a set", lambda curve: curve.set_size, ("one", 1), (0, largest)
+            ),
+            "Cost at each target": plot(
+                f"Cost of a {self.data.noun}",
+                lambda curve: curve.cost(**prices),
+                ("expert", prices["expert"]),
+                (0, dearest),
+            ),
+        }
+
+    def summary(self) -> str:
+        now, found = self._settings, self._numbers
+        return (
+            f"CoverageTradeOff(target {now['target']:.0%}, {now['photos_per_class']} a class, "
+            f"{now['score']}{', per class' * bool(now['per_class'])}: coverage "
+            f"{found['coverage']:.0%}, size {found['set_size']:.2f}, alone {found['alone']:.0%})"
+        )
+
+    def _trial(self, settings: Settings) -> workshop.Trial:
+        way = {"score": settings["score"], "per_class": settings["per_class"]}
+        return self.trials.trial(settings["photos_per_class"], **way)
+
+
+def _prices(settings: Settings) -> dict[str, float]:
+    return {"wrong": settings["wrong_spray"], "expert": settings["expert_visit"]}

@@ -1,0 +1,76 @@
+"""A new photo's rank among the calibration scores, and the law that follows from it."""
+
+from typing import Any
+
+from adaptshot import conformal, workshop
+from adaptshot.conformal.checks import check_count
+from adaptshot.workshop.drawing import MOST_DRAWS
+from adaptshot_widgets.base import action
+from adaptshot_widgets.explorers.explorer import Explorer, Plot, Settings
+
+
+class WhyItWorks(Explorer):
+    """Calibrate again and again, and watch the coverage. See `Explorer` for the arguments.
+
+    Settings: `n` (calibration photos), `target`, `draws`, and `new_photo`, counted from 0.
+    """
+
+    template, plot_size = "why_it_works.html", (4.95, 2.75)
+    most_draws = MOST_DRAWS
+
+    def begin(self, seed: int) -> Settings:
+        self.redraws = workshop.Redraws(self.data, seed=seed)
+        return {"n": min(19, self.redraws.most), "target": 0.9, "draws": 1, "new_photo": 0}
+
+    def measure(self, settings: Settings) -> dict[str, Any]:
+        n, target, draws = settings["n"], settings["target"], settings["draws"]
+        coverages = self.redraws.coverages(n, target, draws)
+        number = check_count(settings["new_photo"], "new_photo")
+        law, scores = conformal.CoverageLaw(n, 1 - target), self.redraws.calibration(n, draws - 1)
+        return {
+            "scores": scores,
+            "threshold": conformal.threshold(scores, 1 - target),
+            "new": self.redraws.newcomer(n, target, draws - 1, number),
+            "ranks_kept": n + 1 - law.rejected,
+            "coverages": coverages,
+            "mean": float(coverages.mean()),
+            "expected_mean": law.mean,
+            "expected_range": law.interval(tested=self.redraws.tested),
+        }
+
+    @action
+    def new_photo(self) -> None:
+        self.set(new_photo=self._settings["new_photo"] + 1)
+
+    @action
+    def draw(self, times: int = 1) -> None:
+        """Calibrate on other photos, that many more times."""
+        draws = self._settings["draws"] + check_count(times, "times", least=1)
+        self.set(draws=min(draws, MOST_DRAWS), new_photo=0)
+
+    def plots(self) -> dict[str, Plot]:
+        from adaptshot import plots
+
+        found, n, alpha = self._numbers, self._settings["n"], 1 - self._settings["target"]
+        return {
+            "The calibration scores, the threshold and the new score": lambda ax: plots.scores(
+                found["scores"], alpha=alpha, new=found["new"].score, ax=ax
+            ),
+            "The coverage of each draw, against its law": lambda ax: plots.coverage_law(
+                found["coverages"], n=n, alpha=alpha, tested=self.redraws.tested, ax=ax
+            ),
+        }
+
+    def render(self) -> str:
+        html = super().render()
+        for figure in self._figures:  # their limits move with n, and laying out again is slow
+            figure.set_layout_engine("none")
+        return html
+
+    def summary(self) -> str:
+        now, found = self._settings, self._numbers
+        return (
+            f"WhyItWorks(n {now['n']}, target {now['target']:.0%}, draws {now['draws']}: new rank "
+            f"{found['new'].rank}, mean coverage {found['mean']:.1%}, "
+            f"law {found['expected_mean']:.1%})"
+        )
