@@ -1,15 +1,14 @@
 """The Workbench, and its tabs as panels of their own."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import ClassVar
 
 from adaptshot.data import SAMPLES
-from adaptshot.errors import AdaptShotError, InputError
+from adaptshot.errors import InputError
 from adaptshot.language import LANGUAGES, templates, translations
 from adaptshot.project import Project, import_labels
-from adaptshot_widgets.base import Panel, action, jpeg_url, redrawing
+from adaptshot_widgets.base import Panel, action, jpeg_url, redrawing, without_traceback
 from adaptshot_widgets.pages.desk import SOMETHING_ELSE, Desk, Page, Place, default_project
 from adaptshot_widgets.pages.diagnose import DiagnosePage, kind_of
 from adaptshot_widgets.pages.files import FilesPage
@@ -24,17 +23,6 @@ _IN_TEMPLATES = {
     "jpeg_url": jpeg_url,
     "kind_of": kind_of,
 }
-
-
-@contextmanager
-def _without_traceback() -> Iterator[None]:
-    """With no panel yet to show a user's mistake, the notebook shows just its message."""
-    try:
-        yield
-    except AdaptShotError as error:
-        lines = [str(error)]
-        error._render_traceback_ = lambda: lines  # type: ignore[attr-defined]
-        raise
 
 
 class Workbench(Panel):
@@ -57,7 +45,7 @@ class Workbench(Panel):
         project: Place | Project | None = None,
         language: str | None = None,
     ) -> None:
-        with _without_traceback():
+        with without_traceback():
             translations(language or "en")
             if folder is None and project is None:
                 folder, project = SAMPLES, Project()

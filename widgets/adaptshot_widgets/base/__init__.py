@@ -2,7 +2,7 @@
 
 from adaptshot_widgets.base.actions import ONE_AT_A_TIME, Upload, action, redrawing
 from adaptshot_widgets.base.jobs import Jobs, Progress
-from adaptshot_widgets.base.panel import Panel
+from adaptshot_widgets.base.panel import Panel, without_traceback
 from adaptshot_widgets.base.pictures import figure_url, jpeg_url
 
 __all__ = [
@@ -15,4 +15,5 @@ __all__ = [
     "figure_url",
     "jpeg_url",
     "redrawing",
+    "without_traceback",
 ]
