@@ -16,7 +16,7 @@ from adaptshot.learner.temperature import fit_temperature, softmax
 
 _TIE = 1e-9  # scores this close differ only by rounding, and a tie keeps the label
 _ENOUGH_LEAVES = 10  # a class with fewer, and under half as many as the largest, is thin
-_THIN_HINT = 0.4  # of the output that a thin class's own photos get
+_THIN_HINT = 0.3  # of the output that a thin class's own photos get
 
 
 class Evidence(NamedTuple):
@@ -53,10 +53,8 @@ class Fit:
         some = np.flatnonzero(self._roles.weights)
         self._calibrating = self._rows(some), self.labels[some], self._roles.weights[some]
 
-        # Left out, the only leaf of a class is always wrong, which says nothing of new photos.
-        telling = self.checkable[self.leaves[self.labels[self.checkable]] > 1]
-        outputs, _ = self.left_out(telling)
-        self.temperature = fit_temperature(outputs, self.labels[telling], encoder.temperature)
+        (outputs, _), labels = self.left_out(self.checkable), self.labels[self.checkable]
+        self.temperature = fit_temperature(outputs, labels, self.leaves, encoder.temperature)
 
     @cached_property
     def checkable(self) -> Ints:

@@ -5,7 +5,8 @@ import numpy as np
 from adaptshot.arrays import Floats, Ints
 
 _STEPS = np.linspace(-1.5, 1.5, 31)  # logarithms of the temperature, relative to the default
-_SPREAD = 0.35  # how far the fitted logarithm is expected to lie from the default
+_SPREAD = 0.25  # how far the fitted logarithm is expected to lie from the default
+_HANDICAP = 0.3  # over a class's leaves: what an example's own output loses by being left out
 _ENOUGH = 400
 
 
@@ -14,13 +15,16 @@ def softmax(outputs: Floats, temperature: float | Floats) -> Floats:
     return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
 
-def fit_temperature(outputs: Floats, labels: Ints, default: float) -> float:
+def fit_temperature(outputs: Floats, labels: Ints, leaves: Ints, default: float) -> float:
     """The posterior mean for leave-one-out `outputs` (n, classes), with a prior at `default`.
 
     Without the prior it would collapse to zero whenever leave-one-out makes no mistake.
+    `leaves` (classes,) counts the distinct leaves that were taught.
     """
-    some = slice(None, None, 1 + len(labels) // _ENOUGH)
-    outputs, labels = outputs[some], labels[some]
+    # Left out, the only leaf of a class is always wrong, which says nothing of new photos.
+    some = np.flatnonzero(leaves[labels] > 1)[:_ENOUGH]
+    labels = labels[some]
+    outputs = outputs[some] + np.diag(_HANDICAP / leaves)[labels]
     chances = softmax(outputs, default * np.exp(_STEPS)[:, None, None])
     # The floor keeps one wrong label from deciding the temperature.
     fits = np.log(chances[:, np.arange(len(labels)), labels] + 1e-3).sum(axis=1)
