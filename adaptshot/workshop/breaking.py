@@ -11,7 +11,7 @@ from adaptshot import conformal
 from adaptshot.arrays import Bools, Floats, Ints
 from adaptshot.conformal.checks import check_count, check_share
 from adaptshot.errors import InputError
-from adaptshot.workshop.data import DRAWS, MOST_CALIBRATING, Data, Judged, Labelled
+from adaptshot.workshop.data import MOST_CALIBRATING, Data, Judged, Labelled
 
 # Each change, with the remedies that can be applied to it. Not all of them help.
 CHANGES = {
@@ -60,6 +60,8 @@ class Breakage:
 
     "repeats" changes that share of the labelled items instead: each is labelled twice.
     """
+
+    draws = 20
 
     def __init__(self, data: Data, *, seed: int = 0) -> None:
         self.data, self._seed = data, check_count(seed, "seed")
@@ -128,7 +130,7 @@ class Breakage:
 
     def _run_all(self, change: str, share: float, remedies: frozenset[str]) -> list[_Run]:
         runs = []
-        for draw in range(DRAWS):
+        for draw in range(self.draws):
             rng = np.random.default_rng([self._seed, draw])
             known, before, after, labels = self._deal(change, share, remedies, rng)
             judged = self.data.judge(

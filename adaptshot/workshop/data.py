@@ -13,7 +13,6 @@ from adaptshot.conformal.checks import as_shares
 from adaptshot.conformal.classes import labelled
 from adaptshot.errors import InputError
 
-DRAWS = 20  # each figure of an experiment is the mean over this many random choices of labels
 MOST_CALIBRATING = 1000  # rows in a draw, unless that leaves under two of a class
 MOST_COLUMNS = 1000
 _UNUSUAL = 0.05

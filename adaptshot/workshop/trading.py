@@ -9,7 +9,7 @@ from adaptshot import conformal
 from adaptshot.arrays import Floats, Ints
 from adaptshot.conformal.checks import check_count, check_share
 from adaptshot.errors import InputError
-from adaptshot.workshop.data import DRAWS, MOST_CALIBRATING, Data
+from adaptshot.workshop.data import MOST_CALIBRATING, Data
 from adaptshot.workshop.photo_set import PhotoSet
 
 SCORES = {
@@ -19,6 +19,7 @@ SCORES = {
     "raps": "RAPS",
     "margin": "Margin",
 }
+DRAWS = 40  # with fewer, chance alone often puts the mean three points under its target
 _STOPS = (2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100, 200)
 _MOST_TAUGHT = 120
 
@@ -74,6 +75,8 @@ class Trial:
 
 class Trials:
     """Every setting meets the same draws and the same test items, so that they compare fairly."""
+
+    draws = DRAWS
 
     def __init__(self, data: Data, *, seed: int = 0) -> None:
         self.data, self._seed = data, check_count(seed, "seed")

@@ -10,11 +10,9 @@ from numpy.typing import ArrayLike
 from adaptshot import workshop
 from adaptshot.errors import InputError
 from adaptshot.language import templates
-from adaptshot.workshop.data import DRAWS
 from adaptshot.workshop.packing import BUNDLED
 from adaptshot.workshop.reading import Photos
-from adaptshot_widgets.base import Panel, action, figure_url
-from adaptshot_widgets.workbench import _without_traceback as without_traceback
+from adaptshot_widgets.base import Panel, action, figure_url, without_traceback
 
 if TYPE_CHECKING:  # matplotlib loads slowly, so not before an explorer opens
     from matplotlib.axes import Axes
@@ -119,7 +117,6 @@ class Explorer(Panel):
                 numbers=self._numbers,
                 pictures=pictures,
                 choices=BUNDLED if self._switchable else {},
-                draws=DRAWS,
                 percent=_percent,
             )
         )
