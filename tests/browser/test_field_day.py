@@ -93,6 +93,7 @@ def test_a_whole_field_day(day, start_lab, page, shared_photos, tmp_path):
     files = {path: path.read_bytes() for path in day.iterdir()}
     lab, worker = start_lab(day), Worker(page)
     page.on("dialog", lambda dialog: dialog.accept())
+    page.on("filechooser", lambda _: None)  # asked for only later, it can miss a quick key press
     page.goto(lab.url)
 
     expect(worker.panel).to_be_focused()

@@ -2,6 +2,7 @@
 
 import os
 import random
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -28,7 +29,7 @@ class Folder:
         self.unreadable: dict[Path, str] = {}
         depth = len(path.parts) if path else 0
         self.subfolders = sorted({p.parts[depth] for p in self.photos if len(p.parts) > depth + 1})
-        self.encoded = lru_cache(256)(project.learner.encode)
+        self.encoded = lru_cache(128)(project.learner.encode)
         self.kept = lru_cache(2)(project.learner.keep)
         self.large = lru_cache(48)(partial(to_jpeg, longest=LARGE))
         self.small = lru_cache(96)(partial(to_jpeg, longest=SMALL))
@@ -97,7 +98,9 @@ class Folder:
         """Fill the caches while the user looks. A failure comes again when the photo is needed."""
         for earlier in self._reading:
             earlier.cancel()
-        self._reading = [_reader.submit(self.kept, on_screen)] if on_screen else []
+        self._reading = []
+        if on_screen:  # on two cores, the browser needs both to show it first
+            self._reading = [_reader.submit(time.sleep, 0.06), _reader.submit(self.kept, on_screen)]
         self._reading += [_reader.submit(self.encoded, photo) for photo in photos]
         self._reading += [_reader.submit(self.large, photo) for photo in photos]
 
