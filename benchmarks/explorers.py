@@ -44,7 +44,7 @@ SWEEP = """async (slider) => {
 
 
 def report(what, result):
-    print(f"{what:<52}{result}", flush=True)
+    print(f"{what:<56}{result}", flush=True)
 
 
 def sweep(what, panel, name):

@@ -7,7 +7,6 @@ import numpy as np
 from adaptshot import conformal
 from adaptshot.arrays import Floats
 from adaptshot.conformal.checks import check_count, check_share
-from adaptshot.conformal.ranks import Ranking
 from adaptshot.errors import InputError
 from adaptshot.workshop.data import Data
 
@@ -52,8 +51,10 @@ class Redraws:
         if check_count(draws, "draws", least=1) > MOST_DRAWS:
             raise InputError(f"draws is {draws}, and the limit is {MOST_DRAWS}.")
         alpha, dealt = 1 - check_share(target, "target"), self._dealt[:draws]
-        limits = [Ranking(known).threshold(alpha) for known in dealt[:, : self._checked(n)]]
-        return np.asarray((dealt[:, self.most :] <= np.array(limits)[:, None]).mean(axis=1))
+        # The threshold has the same place in every sorted hand. With too few, it is past the end.
+        place = conformal.threshold(np.arange(self._checked(n)), alpha)
+        limits = np.sort(dealt[:, :n])[:, [int(place)]] if place < n else np.inf
+        return np.asarray((dealt[:, self.most :] <= limits).mean(axis=1))
 
     def _checked(self, n: int) -> int:
         if check_count(n, "n", least=1) > self.most:

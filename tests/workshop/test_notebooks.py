@@ -1,4 +1,7 @@
-"""What the notebooks store, and that a fault in the library makes one fail."""
+"""What the notebooks store, and that a fault in the library makes one fail.
+
+That they pass without a fault is tested from the wheel, in tests/shipping/test_offline.py.
+"""
 
 import json
 import os
@@ -20,7 +23,7 @@ from adaptshot.conformal.ranks import Ranking
 stranger = Ranking.stranger
 Ranking.stranger = lambda self, *given, **named: stranger(self, *given, **named) - 1
 """,
-        "Cell outputs differ",
+        "Same p-values: False",
     ),
     "swapped labels": (
         """
@@ -78,11 +81,6 @@ def test_every_solution_passes_its_check(path):
     solved = [printed(outputs) for source, outputs in code_cells(path) if "# Solution" in source]
     assert solved
     assert all(answer.startswith("Right") for answer in solved)
-
-
-def test_the_notebook_passes_with_no_fault(tmp_path):
-    done = run_with("", tmp_path)
-    assert done.returncode == 0, done.stdout
 
 
 @pytest.mark.parametrize("name", FAULTS)

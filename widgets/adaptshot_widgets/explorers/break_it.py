@@ -26,7 +26,7 @@ class BreakIt(Explorer):
 
     def begin(self, seed: int) -> Settings:
         self.breakage = workshop.Breakage(self.data, seed=seed)
-        first = next(change for change in CHANGES if not self.breakage.lacks(change))
+        first = "class mix" if self.breakage.lacks("blur") else "blur"
         return {"change": first, "share": 0.0, "remedies": (), "target": 0.9}
 
     def measure(self, settings: Settings) -> dict[str, Any]:

@@ -98,6 +98,9 @@ class Explorer(Panel):
     def show_bundled(self, name: str) -> None:
         self._use(workshop.bundled(name))
 
+    def picture(self, figure: "Figure") -> str:
+        return figure_url(figure)
+
     def render(self) -> str:
         from adaptshot import plots
 
@@ -106,7 +109,7 @@ class Explorer(Panel):
         pictures = {}
         for (words, plot), figure in zip(drawn.items(), self._figures, strict=True):
             plot(figure.axes[0])
-            pictures[words] = figure_url(figure)
+            pictures[words] = self.picture(figure)
         return (
             templates(__package__)
             .get_template(self.template)

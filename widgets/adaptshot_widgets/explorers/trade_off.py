@@ -1,5 +1,6 @@
 """Move the target, and see what it costs."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -107,7 +108,9 @@ class CoverageTradeOff(Explorer):
 
             return draw
 
-        largest = min(len(self.data.classes), 20)
+        # Many classes would flatten the curve, so the scale ends at a power of four above it.
+        room = 4 ** math.ceil(math.log(max(2 * self._numbers["set_size"], 16), 4))
+        largest = min(len(self.data.classes), room)
         dearest = 2 * prices["expert"] or prices["wrong"] or 1
         return {
             "Coverage at each target": plot(
