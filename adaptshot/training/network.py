@@ -10,6 +10,7 @@ from torch.nn import functional
 Weights: TypeAlias = dict[str, Tensor]
 
 HUB_MODEL = "timm/mobilenetv3_small_100.lamb_in1k"
+SIZE = 256
 PIXEL_MEAN = (123.675, 116.28, 103.53)
 PIXEL_SPREAD = (58.395, 57.12, 57.375)
 
@@ -22,18 +23,19 @@ class Block:
     stride: int = 1
     relu: bool = False
     residual: bool = False
+    trim: int = 0  # padding left off, which shrinks every later map and so saves time
 
 
 BLOCKS = (
     Block("0.0", stride=2, relu=True),
     Block("1.0", stride=2, relu=True),
     Block("1.1", relu=True, residual=True),
-    Block("2.0", stride=2),
+    Block("2.0", stride=2, trim=1),
     Block("2.1", residual=True),
     Block("2.2", residual=True),
     Block("3.0"),
     Block("3.1", residual=True),
-    Block("4.0", stride=2),
+    Block("4.0", stride=2, trim=2),
     Block("4.1", residual=True),
     Block("4.2", residual=True),
 )
@@ -63,33 +65,38 @@ def hub_weights() -> Weights:
         for layer, conv in (("squeeze", "conv_reduce"), ("excite", "conv_expand")):
             for part in ("weight", "bias"):
                 if (key := f"{source}.se.{conv}.{part}") in hub:
-                    weights[f"{block.name}.{layer}.{part}"] = hub[key]
+                    # Half of all weights. They need few digits, and with few they zip smaller.
+                    weights[f"{block.name}.{layer}.{part}"] = hub[key].bfloat16()
     fold("last", "blocks.5.0.conv", "blocks.5.0.bn1")
+
+    # The stem takes raw pixels, so that answering makes no normalised copy of the photo.
+    stem = (weights["stem.weight"] / torch.tensor(PIXEL_SPREAD)[:, None, None]).half().float()
+    weights["stem.weight"] = stem
+    weights["stem.bias"] -= stem.sum((2, 3)) @ torch.tensor(PIXEL_MEAN)
     return {name: value.half().float() for name, value in weights.items()}
 
 
 def activations(weights: Weights, pixels: Tensor) -> dict[str, Tensor]:
-    """Maps (n, channels, g, g) of square uint8 photos (n, S, S, 3).
+    """Each block's filtered maps, and the "last" ones, for uint8 photos (n, SIZE, SIZE, 3).
 
-    A block gives "<name>.filter", its texture, and "<name>", its output. The top is "last".
+    All are (n, cells, channels).
     """
 
-    def conv(x: Tensor, layer: str, stride: int = 1) -> Tensor:
+    def conv(x: Tensor, layer: str, stride: int = 1, trim: int = 0) -> Tensor:
         weight, bias = weights[f"{layer}.weight"], weights[f"{layer}.bias"]
-        groups = x.shape[1] // weight.shape[1]
-        return functional.conv2d(x, weight, bias, stride, weight.shape[-1] // 2, groups=groups)
+        groups, padding = x.shape[1] // weight.shape[1], weight.shape[-1] // 2 - trim
+        return functional.conv2d(x, weight, bias, stride, padding, groups=groups)
 
-    x = ((pixels - torch.tensor(PIXEL_MEAN)) / torch.tensor(PIXEL_SPREAD)).permute(0, 3, 1, 2)
-    x = functional.hardswish(conv(x, "stem", 2))
+    x = functional.hardswish(conv(pixels.float().permute(0, 3, 1, 2), "stem", stride=2, trim=1))
     maps = {}
     for block in BLOCKS:
         name, activate = block.name, functional.relu if block.relu else functional.hardswish
         y = activate(conv(x, f"{name}.expand")) if f"{name}.expand.weight" in weights else x
-        y = maps[f"{name}.filter"] = activate(conv(y, f"{name}.filter", block.stride))
+        y = maps[name] = activate(conv(y, f"{name}.filter", block.stride, block.trim))
         if f"{name}.squeeze.weight" in weights:
             summary = conv(y.mean((2, 3), keepdim=True), f"{name}.squeeze").relu()
             y = y * functional.hardsigmoid(conv(summary, f"{name}.excite"))
         y = conv(y, f"{name}.project")
-        x = maps[name] = x + y if block.residual else y
+        x = x + y if block.residual else y
     maps["last"] = functional.hardswish(conv(x, "last"))
-    return maps
+    return {name: value.permute(0, 2, 3, 1).flatten(1, 2) for name, value in maps.items()}

@@ -1,0 +1,139 @@
+"""Adapts the bundled encoder to a user's photos, and checks on others whether that helped."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from numpy.random import Generator
+
+from adaptshot.arrays import Pixels
+from adaptshot.conformal import Estimate
+from adaptshot.conformal.checks import check_count
+from adaptshot.encoder import BUNDLED, Encoder, record_photos
+from adaptshot.errors import InputError
+from adaptshot.examples import Collection, Example
+from adaptshot.learner import teaching
+from adaptshot.learner.teaching import Progress
+from adaptshot.photos import find_labelled, read_photo
+from adaptshot.training import measure
+from adaptshot.training.episodes import of_classes, of_single_photos
+from adaptshot.training.graph import read_weights, to_onnx
+from adaptshot.training.network import SIZE
+from adaptshot.training.train import train
+from adaptshot.training.views import varied
+
+HELD_OUT_SHARE = 0.3
+FEWEST_HELD_OUT = 2 * measure.SHOTS  # of each class: some to teach, some to ask about
+FEWEST_LEAVES = 2 * FEWEST_HELD_OUT
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Accuracy on the held-out photos, from five of them per class."""
+
+    trained_on: int
+    held_out: int
+    before: float
+    after: float
+    gain: Estimate  # with a 95% interval over photos
+
+    def __str__(self) -> str:
+        if self.gain.low > 0:
+            verdict = "It helped."
+        elif self.gain.value > 0:
+            verdict = "It did not clearly help: the gain may be chance. Keep the bundled encoder."
+        else:
+            verdict = "It did not help. Keep the bundled encoder."
+        return (
+            f"Trained on {self.trained_on} photos and checked on {self.held_out} others, "
+            f"teaching {measure.SHOTS} per class.\n"
+            f"Before  {self.before:.1%} right\n"
+            f"After   {self.after:.1%} right\n"
+            f"Change  {100 * self.gain.value:+.1f} points "
+            f"(95% interval {100 * self.gain.low:+.1f} to {100 * self.gain.high:+.1f})\n{verdict}"
+        )
+
+
+def finetune(
+    folder: str | os.PathLike[str],
+    output: str | os.PathLike[str],
+    *,
+    steps: int,
+    seed: int = 0,
+    progress: Progress = lambda done, total: None,
+) -> Outcome:
+    """Write to `output` an encoder trained on `folder`, which has a sub-folder per class."""
+    check_count(steps, "steps", least=1)
+    check_count(seed, "seed", least=0)
+    output = _checked(Path(output).expanduser())
+    # Made first, so that a folder that cannot be written to fails before the long part.
+    with TemporaryDirectory(dir=output.parent, prefix=".") as scratch:
+        bundled, draft = Encoder(), Path(scratch, output.name)
+        examples = teaching.collect(bundled, *find_labelled(folder), None, progress)
+        practice, held_out = split(examples, np.random.default_rng(seed))
+        labels = sorted({example.label for example in practice})
+        classes = [[e.photo.working_copy for e in practice if e.label == name] for name in labels]
+        weights = train(
+            read_weights(BUNDLED),
+            of_classes(classes, _view),
+            of_single_photos(classes, _view),
+            steps=steps,
+            seed=seed,
+            network=True,
+            progress=progress,
+        )
+        draft.write_bytes(to_onnx(weights, {"temperature": str(bundled.temperature)}))
+        tuned = Encoder(draft)
+        before, after = (
+            measure.answers(teaching.encoded_again(encoder, held_out), seed=seed)
+            for encoder in (bundled, tuned)
+        )
+        seen = teaching.encoded_again(tuned, practice)
+        notes = {
+            "temperature": str(measure.best_temperature([after])),
+            "trained_on": record_photos(example.photo.trace for example in seen),
+        }
+        draft.write_bytes(to_onnx(weights, notes))
+        draft.replace(output)
+    old, new = before.accuracy_by_photo(), after.accuracy_by_photo()
+    gain, margin = float((new - old).mean()), 2 * float((new - old).std(ddof=1)) / len(new) ** 0.5
+    interval = Estimate(gain, gain - margin, gain + margin)
+    return Outcome(len(practice), len(held_out), float(old.mean()), float(new.mean()), interval)
+
+
+def split(examples: Collection, rng: Generator) -> tuple[list[Example], list[Example]]:
+    """Photos to train on, and one shot of each held-out leaf. No leaf is on both sides."""
+    leaves = dict(zip(examples.groups, examples.taught, strict=True))
+    counts = Counter(example.label for example in leaves.values())
+    thin = [name for name in examples.classes if counts[name] < FEWEST_LEAVES]
+    if thin or len(counts) < 2:
+        have = ", ".join(f"{name} has {counts[name]}" for name in thin or counts)
+        raise InputError(
+            f"Fine-tuning takes two or more classes, each with photos of {FEWEST_LEAVES} different "
+            f"leaves ({have}). Add photos, or move the small classes out of the folder. "
+            "With fewer photos, `adaptshot teach` needs no fine-tuning."
+        )
+    held: set[int] = set()
+    for name, count in sorted(counts.items()):
+        groups = [group for group, example in leaves.items() if example.label == name]
+        wanted = max(FEWEST_HELD_OUT, round(HELD_OUT_SHARE * count))
+        held.update(rng.permutation(groups)[:wanted].tolist())
+    pairs = zip(examples.groups, examples.taught, strict=True)
+    return [e for group, e in pairs if group not in held], [leaves[group] for group in sorted(held)]
+
+
+def _view(rng: Generator, working_copy: bytes) -> Pixels:
+    return varied(rng, read_photo(working_copy, size=SIZE))
+
+
+def _checked(output: Path) -> Path:
+    if output.suffix.lower() != ".onnx":
+        raise InputError(f"{output} does not end in .onnx. Give a name such as my.onnx.")
+    if output.exists():
+        raise InputError(f"{output} exists, and projects may depend on it. Give a new name.")
+    if not output.parent.is_dir():
+        raise InputError(f"{output.parent} is not a folder. Make it, or give another place.")
+    return output
