@@ -16,6 +16,7 @@ from adaptshot.learner.left_out import margins
 from adaptshot.photos.repeats import Trace, find_among
 
 _RANDOM_SHARE = 1 / 3
+_RANDOM_EARLY = 20  # until there are this many, every other photo is random
 _CANDIDATES = 500
 
 
@@ -60,7 +61,8 @@ def suggest(
 
     at_random = count
     if fit and len(fit.classes) > 1:
-        behind = _RANDOM_SHARE * (len(examples.taught) + count) - len(fit.checkable)
+        total = len(examples.taught) + count
+        behind = max(_RANDOM_SHARE * total, min(total / 2, _RANDOM_EARLY)) - len(fit.checkable)
         at_random = min(count, max(more_needed, round(behind), 0))
     picks = [(first_new(shuffled), Chosen.RANDOM) for _ in range(min(at_random, len(photos)))]
     if fit and count > at_random:
