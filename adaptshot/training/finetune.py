@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,7 +15,7 @@ from adaptshot.conformal.checks import check_count
 from adaptshot.encoder import BUNDLED, Encoder, record_photos
 from adaptshot.errors import InputError
 from adaptshot.examples import Collection, Example
-from adaptshot.learner import teaching
+from adaptshot.learner import intake, teaching
 from adaptshot.learner.teaching import Progress
 from adaptshot.photos import find_labelled, read_photo
 from adaptshot.training import measure
@@ -88,10 +88,9 @@ def finetune(
         draft.write_bytes(to_onnx(weights, {"temperature": str(bundled.temperature)}))
         tuned = Encoder(draft)
         before, after = (
-            measure.answers(teaching.encoded_again(encoder, held_out), seed=seed)
-            for encoder in (bundled, tuned)
+            measure.answers(_encoded(encoder, held_out), seed=seed) for encoder in (bundled, tuned)
         )
-        seen = teaching.encoded_again(tuned, practice)
+        seen = _encoded(tuned, practice)
         notes = {
             "temperature": str(measure.best_temperature([after])),
             "trained_on": record_photos(example.photo.trace for example in seen),
@@ -123,6 +122,11 @@ def split(examples: Collection, rng: Generator) -> tuple[list[Example], list[Exa
         held.update(rng.permutation(groups)[:wanted].tolist())
     pairs = zip(examples.groups, examples.taught, strict=True)
     return [e for group, e in pairs if group not in held], [leaves[group] for group in sorted(held)]
+
+
+def _encoded(encoder: Encoder, examples: list[Example]) -> list[Example]:
+    """From the working copies, so that both encoders are judged on the same pixels."""
+    return [replace(e, photo=intake.keep(encoder, e.photo.working_copy)) for e in examples]
 
 
 def _view(rng: Generator, working_copy: bytes) -> Pixels:

@@ -77,6 +77,11 @@ class _Graph:
             group=channels if inputs == 1 else 1,
         )
 
+    def spread(self, x: str, side: int) -> str:
+        """One cell repeated over a map. Broadcasting would cost two changes of memory layout."""
+        modes = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
+        return self.add("Resize", x, "", self.constant([1, 1, side, side]), **modes)
+
     def hardsigmoid(self, x: str) -> str:
         return self.add("HardSigmoid", x, alpha=1 / 6, beta=0.5)
 
@@ -114,7 +119,8 @@ def _activations(graph: _Graph) -> dict[str, str]:
         y = maps[name] = activate(graph.conv(y, f"{name}.filter", block.stride, block.trim))
         if f"{name}.squeeze.weight" in graph.weights:
             summary = graph.relu(graph.conv(graph.add("GlobalAveragePool", y), f"{name}.squeeze"))
-            y = graph.add("Mul", y, graph.hardsigmoid(graph.conv(summary, f"{name}.excite")))
+            gate = graph.hardsigmoid(graph.conv(summary, f"{name}.excite"))
+            y = graph.add("Mul", y, graph.spread(gate, block.side))
         y = graph.conv(y, f"{name}.project")
         x = graph.add("Add", y, x) if block.residual else y
     maps["last"] = graph.hardswish(graph.conv(x, "last"))

@@ -55,4 +55,5 @@ def best_temperature(sets: Sequence[Answers]) -> float:
         chances = [softmax(s.outputs, temperature)[range(len(s.labels)), s.labels] for s in sets]
         return sum(float(np.log(chance + 1e-3).mean()) for chance in chances)
 
-    return round(max(np.geomspace(0.05, 0.5, 61).tolist(), key=log_likelihood), 3)
+    best: float = max(np.geomspace(0.05, 0.5, 61).tolist(), key=log_likelihood)
+    return round(best, 3)

@@ -20,6 +20,7 @@ class Block:
     """Expand, filter each channel, excite, project. A block may lack the first or the third."""
 
     name: str
+    side: int  # of its output
     stride: int = 1
     relu: bool = False
     residual: bool = False
@@ -27,17 +28,17 @@ class Block:
 
 
 BLOCKS = (
-    Block("0.0", stride=2, relu=True),
-    Block("1.0", stride=2, relu=True),
-    Block("1.1", relu=True, residual=True),
-    Block("2.0", stride=2, trim=1),
-    Block("2.1", residual=True),
-    Block("2.2", residual=True),
-    Block("3.0"),
-    Block("3.1", residual=True),
-    Block("4.0", stride=2, trim=2),
-    Block("4.1", residual=True),
-    Block("4.2", residual=True),
+    Block("0.0", 64, stride=2, relu=True),
+    Block("1.0", 32, stride=2, relu=True),
+    Block("1.1", 32, relu=True, residual=True),
+    Block("2.0", 15, stride=2, trim=1),
+    Block("2.1", 15, residual=True),
+    Block("2.2", 15, residual=True),
+    Block("3.0", 15),
+    Block("3.1", 15, residual=True),
+    Block("4.0", 6, stride=2, trim=2),
+    Block("4.1", 6, residual=True),
+    Block("4.2", 6, residual=True),
 )
 
 

@@ -32,7 +32,7 @@ Classes: TypeAlias = dict[str, list[Image.Image]]
 
 LABORATORY, UNDERGROWTH = "plantvillage", "deepweeds"  # also the sources of cut-outs and scenes
 FIELD_SETS = ("banana_lsd", "banana_mafi", "chilli", "rice")
-STEPS = 600
+STEPS = 1000
 # Fitted on sets that were left out: `python -m adaptshot.training --leave-out` prints it.
 TEMPERATURE = 0.13
 

@@ -47,10 +47,11 @@ def placed(
     matrix = np.diag([mirror * stretch, 1 / stretch]) @ turn * max(leaf.size) / (SIZE * zoom)
     offset = np.divide(leaf.size, 2) - matrix @ (SIZE * rng.normal(0.5, shift, 2))
     affine = np.column_stack([matrix, offset]).ravel().tolist()
-    # Leaves in a laboratory are darker than leaves in the sun.
-    lighter = (np.arange(256) * log_uniform(rng, 0.95, 1.4)).clip(0, 255).astype(int).tolist()
+    # Leaves in a laboratory are darker, and more alike in colour, than leaves in the sun.
+    gains = log_uniform(rng, 0.95, 1.6) * rng.lognormal(0, [0.06, 0.03, 0.1])
+    lighter = np.outer([*gains, 1], np.arange(256)).clip(0, 255).astype(int)
     leaf = leaf.transform((SIZE, SIZE), Image.Transform.AFFINE, affine, BILINEAR)
-    return leaf.point([*lighter, *lighter, *lighter, *range(256)])
+    return leaf.point(lighter.ravel().tolist())
 
 
 def paper(rng: Generator) -> Image.Image:

@@ -12,7 +12,7 @@ from adaptshot.training import pooling
 from adaptshot.training.episodes import Episode, Source, mixed
 from adaptshot.training.network import BLOCKS, Weights, activations
 
-_RATE, _GAIN_RATE = 0.01, 0.03
+_RATE, _GAIN_RATE, _GAIN_DECAY = 0.01, 0.03, 0.07
 _NETWORK_RATE = 0.002  # relative to the size of each layer's weights
 _UPPER_LAYERS = (*(f"{block.name}." for block in BLOCKS[3:]), "last.")
 _PENALTY, _SHARPNESS = 0.1, 5.5
@@ -53,10 +53,11 @@ def _practised(start: Weights, episodes: Iterable[Episode], steps: int, network:
             if name.startswith(_UPPER_LAYERS):
                 rates[name] = _NETWORK_RATE * float(weights[name].std())
     learnt = {name: weights[name].requires_grad_() for name in sorted(rates)}
-    optimiser = torch.optim.Adam(
-        [{"params": [value], "lr": rates[name]} for name, value in learnt.items()],
-        betas=(0.9, 0.99),
-    )
+    groups = [
+        {"params": [value], "lr": rates[name], "weight_decay": _GAIN_DECAY * (name == "gains")}
+        for name, value in learnt.items()
+    ]
+    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.99))
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / 10, 1, 2 * (1 - step / steps))
     )

@@ -17,7 +17,7 @@ BILINEAR = Image.Resampling.BILINEAR
 
 
 def pick(rng: Generator, items: Sequence[Item]) -> Item:
-    return items[rng.integers(len(items))]
+    return items[int(rng.integers(len(items)))]
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:
