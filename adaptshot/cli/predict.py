@@ -69,6 +69,8 @@ def _photos_at(place: Path) -> list[Path]:
     from adaptshot.photos import find_photos
 
     if not place.exists():
+        if matches := sorted(place.parent.glob(place.name)):  # Windows leaves * to the program
+            return [photo for match in matches for photo in _photos_at(match)]
         raise PhotoError(f"{place} was not found. Check the name; if it has spaces, quote it.")
     photos = find_photos(place) if place.is_dir() else [place]
     if not photos:

@@ -33,5 +33,5 @@ def run(args: argparse.Namespace) -> None:
     with progress_bar("Learning") as progress:
         learner.load_folder(args.folder, progress=progress)
     report = learner.calibration_report()
-    learner.save(output)
+    learner.save(output, replace=args.replace)
     print(f"{report}\n\nSaved in {output}")

@@ -14,6 +14,8 @@ def as_list(values: Iterable[Any], name: str) -> list[Any]:
     """Plain Python values from a list, an array or a pandas column."""
     if isinstance(values, str) or not isinstance(values, Iterable):
         raise InputError(f"{name} is {values!r}, but it must be a list with one entry for each.")
+    if isinstance(values, set | frozenset | Mapping):
+        raise InputError(f"{name} is a {type(values).__name__}. Give a list, in the right order.")
     listed = values.tolist() if hasattr(values, "tolist") else list(values)
     try:
         distinct = set(listed)

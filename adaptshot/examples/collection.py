@@ -89,6 +89,16 @@ class Collection:
         traces = (example.photo.trace for example in self.taught)
         return [numbers.setdefault(first.get(trace, trace), len(numbers)) for trace in traces]
 
+    def one_of_each_group(self, among: Iterable[int]) -> list[int]:
+        """Of these indices into `taught`."""
+        return list({self.groups[index]: index for index in among}.values())
+
+    @cached_property
+    def set_aside(self) -> list[str]:
+        """Classes of several photos that are not taught, because each photo has another label."""
+        labels = Counter(example.label for clash in self.conflicts for example in clash)
+        return sorted(label for label in labels if labels[label] > 1 and label not in self.counts)
+
     def spelling(self, label: str) -> str:
         """The class that `label` names, or else `label` cleaned."""
         label = clean_label(label)

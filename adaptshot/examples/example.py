@@ -37,7 +37,7 @@ class EncodedPhoto:
 class KeptPhoto(EncodedPhoto):
     """All that a learner keeps of a labelled photo. The original file is never needed again."""
 
-    id: str  # a digest of the pixels, so it survives renaming and moving
+    id: str  # a digest of the working copy, so it survives renaming and moving
     folder: str  # the name of the folder that held it
     file_size: int  # bytes, or 0 when it did not come from a file
     taken: str  # ISO date and time, or "" when unknown

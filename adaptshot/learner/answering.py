@@ -6,19 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from adaptshot.arrays import Features
-from adaptshot.conformal import passes
 from adaptshot.examples import Chosen, KeptPhoto
-from adaptshot.learner.fit import Fit
+from adaptshot.learner.fit import Fit, is_novel
 from adaptshot.learner.habits import SURE_LEAD
 from adaptshot.learner.left_out import margins
-from adaptshot.learner.prediction import Prediction, Support, Verdict
+from adaptshot.learner.prediction import Prediction, Support
 
-_NOVEL = 0.05
+_LEAVES_AT_ONCE = 8
 
 
 def support_of(fit: Fit, per_class: bool) -> Support:
     calibrating = dict(zip(fit.classes, fit.class_weights.round(9).tolist(), strict=True))
-    return Support(calibrating, per_class, {fit.classes[y]: n for y, n in fit.thin.items()})
+    return Support(calibrating, per_class, fit.wanted, fit.examples.set_aside)
 
 
 def answer(
@@ -27,16 +26,14 @@ def answer(
     """One prediction for each row of features (q, d)."""
     evidence = fit.judge(features, per_class=per_class)
     support = support_of(fit, per_class)
-    # With under 19 examples no rank reaches 5%, so the strangest rank has to do.
-    strangest = 1 / (fit.class_weights.sum() + 1)
-    novel = ~passes(evidence.novelty_p, max(_NOVEL, strangest)) & (strangest < 1)
+    novel = is_novel(evidence.novelty_p, fit.class_weights.sum())
     results = []
     rows = zip(evidence.probabilities.tolist(), evidence.p_values.tolist(), strict=True)
-    for (chances, p), is_novel, name in zip(rows, novel.tolist(), names, strict=True):
+    for (chances, p), unlike, name in zip(rows, novel.tolist(), names, strict=True):
         order = sorted(range(len(p)), key=chances.__getitem__, reverse=True)
         probabilities = {fit.classes[y]: round(chances[y], 8) for y in order}
         ranks = {fit.classes[y]: p[y] for y in order}
-        results.append(Prediction(probabilities, ranks, is_novel, alpha, support, name))
+        results.append(Prediction(probabilities, ranks, unlike, alpha, support, name))
     return results
 
 
@@ -45,14 +42,16 @@ def answer_plant(fit: Fit, leaves: Features, alpha: float, per_class: bool) -> P
 
     That is exact when the leaves are all alike, and cautious when each adds something new.
     """
-    features = np.vstack([leaves.mean(axis=0).round().astype(np.int16), leaves])
-    plant, *each = answer(fit, features, [""] * len(features), alpha, per_class)
+    mean = leaves.mean(axis=0, keepdims=True).round().astype(np.int16)
+    (plant,) = answer(fit, mean, [""], alpha, per_class)
+    batches = np.array_split(leaves, range(_LEAVES_AT_ONCE, len(leaves), _LEAVES_AT_ONCE))
+    each = [r for some in batches for r in answer(fit, some, [""] * len(some), alpha, per_class)]
     ranks = dict(plant.p_values)
-    for leaf in each:  # healthy leaves must not outvote a leaf that is clearly sick
-        if leaf.verdict is Verdict.SINGLE and leaf.prediction:
-            ranks[leaf.prediction] = max(ranks[leaf.prediction], leaf.p_values[leaf.prediction])
-    novel = 2 * sum(leaf.ood_flag for leaf in each) >= len(each)
-    return replace(plant, p_values=ranks, ood_flag=novel)
+    for leaf in each:
+        if plant.prediction not in leaf.conformal_set:  # healthy leaves must not outvote a sick one
+            ranks |= {y: max(ranks[y], leaf.p_values[y]) for y in leaf.conformal_set}
+    novel = sum(leaf.ood_flag for leaf in each)
+    return replace(plant, p_values=ranks, ood_flag=2 * novel >= len(each), odd_leaf=novel > 0)
 
 
 def unreadable(name: str, error: str, alpha: float) -> Prediction:

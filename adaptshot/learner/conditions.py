@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from adaptshot.conformal import DriftResult, detect_drift
+from adaptshot.errors import PhotoError
 from adaptshot.examples import EncodedPhoto
 from adaptshot.learner.fit import Fit
 from adaptshot.photos.repeats import Repeats, Trace, clusters
@@ -35,6 +36,8 @@ def drift(fit: Fit, photos: Iterable[EncodedPhoto], *, shuffle: bool, seed: int)
     for photo in photos:
         _, (variance,) = fit.tested.ridge.project(photo.features[:1])
         scores.setdefault(photo.trace, _strangeness(photo, variance))
+    if not scores:
+        raise PhotoError("No photo could be read, so there is nothing to compare. Check them.")
     # Repeats would count one surprise many times, and a folder's order groups like with like.
     labelled = [example.photo.trace for example in fit.examples]
     leaf = clusters(Repeats([*labelled, *scores]).pairs())

@@ -67,6 +67,7 @@ def evaluate(
     check_count(shots, "shots", least=1)
     check_count(ways, "ways", least=2)
     check_count(episodes, "episodes", least=1)
+    seed = check_count(seed, "seed")
     learner, draw = FewShotLearner(**options), random.Random(seed)
     leaves = _leaves(learner, folder, draw, max(_ENOUGH, 2 * shots), progress)
     usable = sorted(label for label in leaves if len(leaves[label]) > shots)
@@ -118,10 +119,10 @@ def _leaves(
     some = {
         p: label for label, all_ in paths.items() for p in draw.sample(all_, min(most, len(all_)))
     }
-    examples = teaching.collect(learner.encoder, some, some.values(), None, progress)
+    examples = teaching.collect(learner.encoder, list(some), some.values(), None, progress)
     leaves = defaultdict(list)
-    for example in dict(zip(examples.groups, examples.taught, strict=True)).values():
-        leaves[example.label].append(example)
+    for index in examples.one_of_each_group(range(len(examples.taught))):
+        leaves[examples.taught[index].label].append(examples.taught[index])
     return dict(leaves)
 
 

@@ -10,7 +10,7 @@ from PIL import Image, ImageFilter
 from adaptshot.arrays import Features, Floats
 from adaptshot.encoder import Encoder
 from adaptshot.examples import Example
-from adaptshot.learner import intake
+from adaptshot.learner import batches
 from adaptshot.learner.fit import Fit
 from adaptshot.learner.left_out import margins
 from adaptshot.photos import Photo, read_photo, to_jpeg, to_square
@@ -78,7 +78,7 @@ def explain(fit: Fit, encoder: Encoder, photo: Photo) -> Explanation:
 
     whole = encoder.features(pixels)
     scores = margins(
-        fit.whole.outputs(np.array([whole, *intake.stream(covered, encoder, corners)]))
+        fit.whole.outputs(np.array([whole, *batches.stream(covered, encoder, corners)]))
     )
     top = int(scores[0].argmin())
     total, covers = np.zeros((2, _GRID, _GRID))

@@ -1,5 +1,6 @@
 """A collection of examples, fitted: probabilities and full conformal p-values."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from adaptshot.arrays import Bools, Features, Floats, Ints
 from adaptshot.conformal import p_values
+from adaptshot.conformal.ranks import exceeds
 from adaptshot.encoder import Encoder
 from adaptshot.examples import Collection
 from adaptshot.learner.habits import roles
@@ -15,7 +17,9 @@ from adaptshot.learner.regression import Regression
 from adaptshot.learner.temperature import fit_temperature, softmax
 
 _TIE = 1e-9  # scores this close differ only by rounding, and a tie keeps the label
-_ENOUGH_LEAVES = 10  # a class with fewer, and under half as many as the largest, is thin
+_NOVEL = 0.05
+_THIN_SHARE = 0.6  # of the largest class's leaves
+_ENOUGH_LEAVES = 10  # no more are asked for
 _THIN_HINT = 0.3  # of the output that a thin class's own photos get
 
 
@@ -25,6 +29,13 @@ class Evidence(NamedTuple):
     probabilities: Floats  # (q, classes)
     p_values: Floats  # (q, classes)
     novelty_p: Floats  # (q,)
+
+
+def is_novel(novelty_p: Floats, calibrating: float) -> Bools:
+    """With under 19 examples no rank reaches 5%, so the strangest rank has to do."""
+    if calibrating <= 0:
+        return np.zeros(len(novelty_p), bool)
+    return ~exceeds(novelty_p, max(_NOVEL, 1 / (calibrating + 1)))
 
 
 class Fit:
@@ -59,28 +70,38 @@ class Fit:
     @cached_property
     def checkable(self) -> Ints:
         """One example of each group that was picked at random."""
-        fair = np.flatnonzero(self._roles.at_random)
-        return np.array(
-            list(dict(zip(self._groups[fair].tolist(), fair, strict=True)).values()), int
-        )
+        return np.array(self.examples.one_of_each_group(np.flatnonzero(self._roles.at_random)), int)
 
     @cached_property
-    def thin(self) -> dict[int, int]:
-        """The classes with far fewer photos than another, and how many more each wants."""
+    def thin(self) -> list[int]:
+        """The classes with far fewer leaves than another."""
+        return [int(y) for y in np.flatnonzero(self.leaves < _THIN_SHARE * self.leaves.max())]
+
+    @cached_property
+    def wanted(self) -> dict[str, int]:
+        """How many more photos the thinnest classes want."""
         short = min(_ENOUGH_LEAVES, (self.leaves.max() + 1) // 2) - self.leaves
-        return {y: int(count) for y, count in enumerate(short) if count > 0}
+        return {label: int(n) for label, n in zip(self.classes, short, strict=True) if n > 0}
 
     def left_out(self, examples: Ints) -> tuple[Floats, Floats]:
         """The outputs and variances of these examples, each with its group left out."""
         rows, left_out = self._rows(examples), self.tested.left_out
         return left_out.outputs[rows], left_out.variances[rows]
 
-    def hints_of_thin(self, outputs: Floats) -> Bools:
-        """Where outputs (q, classes) show enough of a thin class for only its own test to count.
+    def combined(
+        self, outputs: Floats, pooled: Floats, own_test: Callable[[int], Floats], per_class: bool
+    ) -> Floats:
+        """The p-values (q, classes) that count, from the test among all examples or a class's own.
 
-        The ridge underrates a thin class, and the other classes' scores would rule it out.
+        The ridge underrates a thin class, and the other classes' scores would rule it out. So
+        where `outputs` hint at one, its own test must rule it out too.
         """
-        return np.asarray(outputs > self._hint_levels)
+        if per_class:
+            return np.stack([own_test(y) for y in range(len(self.classes))], axis=1)
+        for y, level in self._hint_levels.items():
+            if (hinted := outputs[:, y] > level).any():
+                pooled[:, y] = np.maximum(pooled[:, y], own_test(y) * hinted)
+        return pooled
 
     def judge(self, queries: Features, *, per_class: bool = False) -> Evidence:
         """Rank each query (q, d), under each label, among the calibrating examples."""
@@ -93,21 +114,16 @@ class Fit:
         def own_test(y: int) -> Floats:
             return p_values(scores[labels == y, :, y], own[:, y], weights=weights[labels == y])
 
-        if per_class:
-            p = np.stack([own_test(y) for y in range(len(self.classes))], axis=1)
-        else:
-            p = p_values(scores.reshape(len(rows), own.size), own.ravel(), weights=weights)
-            p = p.reshape(own.shape)
-            for y in self.thin:
-                p[:, y] = np.maximum(p[:, y], own_test(y) * self.hints_of_thin(outputs)[:, y])
+        pooled = p_values(scores.reshape(len(rows), own.size), own.ravel(), weights=weights)
+        p = self.combined(outputs, pooled.reshape(own.shape), own_test, per_class)
         novelty_p = p_values(variances[:, rows].T, variance - _TIE, weights=weights)
         if self.whole is not self.tested:
             outputs = self.whole.outputs(queries)
         return Evidence(softmax(outputs, self.temperature), p, novelty_p)
 
     @cached_property
-    def _hint_levels(self) -> Floats:
-        levels = np.full(len(self.classes), np.inf)
+    def _hint_levels(self) -> dict[int, float]:
+        levels = {}
         for y in self.thin:
             outputs, _ = self.left_out(self._tested[self.labels[self._tested] == y])
             levels[y] = _THIN_HINT * outputs[:, y].mean() if len(outputs) else -np.inf

@@ -1,14 +1,10 @@
-"""Photos to `EncodedPhoto`s and `KeptPhoto`s, one at a time or as a stream on all cores."""
+"""Photos to `EncodedPhoto`s and `KeptPhoto`s."""
 
 import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from concurrent.futures import Executor
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 import numpy as np
 from PIL import Image
@@ -23,8 +19,6 @@ from adaptshot.photos.quality import brightness_and_sharpness
 from adaptshot.photos.repeats import fingerprint
 
 AnyPhoto: TypeAlias = Photo | EncodedPhoto
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 WORKING_COPY_PIXELS = 448
 
@@ -48,13 +42,15 @@ def encode(encoder: Encoder, photo: AnyPhoto) -> EncodedPhoto:
     return photo
 
 
-def keep(encoder: Encoder, photo: Photo | KeptPhoto, pool: Executor | None = None) -> KeptPhoto:
+def keep(encoder: Encoder, photo: AnyPhoto, pool: Executor | None = None) -> KeptPhoto:
     """A `pool` encodes the extra views meanwhile. Another encoder's photo is encoded again."""
     if isinstance(photo, KeptPhoto):
         if photo.encoder == encoder.identity:
             return photo
         features = [encoder.features(view) for view in _views(_pixels(encoder, photo.working_copy))]
         return replace(photo, features=np.stack(features), encoder=encoder.identity)
+    if isinstance(photo, EncodedPhoto):
+        raise PhotoError(f"To label {photo.name}, give the photo itself or `learner.keep(photo)`.")
     image = read_photo(photo, size=encoder.size)
     pixels, *extra = _views(to_square(image, encoder.size))
     extra_features = (pool.map if pool else map)(encoder.features, extra)
@@ -89,48 +85,3 @@ def _measured(encoder: Encoder, pixels: Pixels) -> dict[str, Any]:
         "brightness": brightness,
         "sharpness": sharpness,
     }
-
-
-def in_batches(
-    work: Callable[[Encoder, Item], Result],
-    encoder: Encoder,
-    photos: Iterable[Item],
-    executor: Executor | None = None,
-) -> Iterator[list[tuple[Item, Result | PhotoError]]]:
-    """Each photo with its result, in order, with only a bounded number in flight."""
-    # Batches start small, so that a few photos still spread over the cores.
-    largest, in_flight = (32, 256) if executor else (8, 2 * encoder.threads)
-    waiting = iter(photos)
-    pending: deque[tuple[list[Item], Future[list[Result | PhotoError]]]] = deque()
-    with ExitStack() as stack:
-        pool = executor or stack.enter_context(ThreadPoolExecutor(encoder.threads))
-        stack.callback(lambda: [future.cancel() for _, future in pending])
-        sent = 0
-        while True:
-            batch = list(islice(waiting, min(largest, 1 + sent // (4 * encoder.threads))))
-            if batch:
-                pending.append((batch, pool.submit(each, work, encoder, batch)))
-                sent += len(batch)
-            if not pending:
-                return
-            if not batch or len(pending) > in_flight:
-                done, future = pending.popleft()
-                yield list(zip(done, future.result(), strict=True))
-
-
-def stream(
-    work: Callable[[Encoder, Item], Result], encoder: Encoder, photos: Iterable[Item]
-) -> Iterator[Result | PhotoError]:
-    return (result for batch in in_batches(work, encoder, photos) for _, result in batch)
-
-
-def each(
-    work: Callable[[Encoder, Item], Result], encoder: Encoder, photos: list[Item]
-) -> list[Result | PhotoError]:
-    results: list[Result | PhotoError] = []
-    for photo in photos:
-        try:
-            results.append(work(encoder, photo))
-        except PhotoError as error:
-            results.append(PhotoError(str(error)))  # a traceback would keep the pixels alive
-    return results

@@ -1,10 +1,10 @@
 """The learner: examples in, honest answers out."""
 
-import os
 import threading
 import warnings
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
+from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -21,25 +21,27 @@ from adaptshot.examples import (
     Example,
     KeptPhoto,
     Saved,
-    SeenFile,
 )
 from adaptshot.learner import (
     answering,
+    batches,
     conditions,
     explain,
     intake,
     report,
     suggest,
+    suspects,
     teaching,
 )
+from adaptshot.learner.arguments import Place, check_switch, group_name, photos_in, several
 from adaptshot.learner.display import counted, coverage_target, html_table
 from adaptshot.learner.fit import Fit
 from adaptshot.learner.intake import AnyPhoto
 from adaptshot.learner.prediction import Prediction
-from adaptshot.learner.teaching import Progress, several
-from adaptshot.photos import Photo, find_labelled, find_photos, name_of
+from adaptshot.learner.suspects import Suspect
+from adaptshot.learner.teaching import Progress
+from adaptshot.photos import Photo, find_labelled, name_of
 
-Place = str | os.PathLike[str]
 SAVED_OPTIONS = ("conformal_alpha", "per_class")
 
 
@@ -71,13 +73,14 @@ class FewShotLearner:
                 gpu_memory_limit_mb=gpu_memory_limit_mb,
                 allow_cpu_fallback=allow_cpu_fallback,
             )
+        elif device != "cpu" or threads or gpu_memory_limit_mb or allow_cpu_fallback:
+            raise InputError("That Encoder has its device already. Give these options to it.")
         self._encoder = encoder
         self.notes: dict[str, ClassNote] = {}
         self._examples = Collection()
         self._fit: Fit | None = None
-        # What a project stores beside the labels. Loading and saving again must not lose it.
-        self.settings: dict[str, Any] = {}
-        self.files: dict[str, SeenFile] = {}
+        # The file as last read or written. Saving keeps the settings that a project put there.
+        self.origin = Saved([], {}, "", {})
         self._teaching = threading.RLock()
 
     @property
@@ -87,6 +90,14 @@ class FewShotLearner:
     @conformal_alpha.setter
     def conformal_alpha(self, alpha: float) -> None:
         self._alpha = check_alpha(alpha)
+
+    @property
+    def per_class(self) -> bool:
+        return self._per_class
+
+    @per_class.setter
+    def per_class(self, per_class: bool) -> None:
+        self._per_class = check_switch(per_class, "per_class")
 
     @property
     def encoder(self) -> Encoder:
@@ -103,7 +114,8 @@ class FewShotLearner:
         return self._examples
 
     @examples.setter
-    def examples(self, examples: Collection) -> None:
+    def examples(self, examples: Iterable[Example]) -> None:
+        examples = examples if isinstance(examples, Collection) else Collection(examples)
         examples = teaching.in_own_encoding(self._encoder, examples)
         with self._teaching:
             self._fit = Fit(examples, self._encoder, self._fit) if examples.taught else None
@@ -169,7 +181,7 @@ class FewShotLearner:
             chosen = answering.infer_chosen(self._fit, kept, label, self._alpha, self.per_class)
         elif chosen not in list(Chosen):
             raise InputError(f"chosen is {chosen!r}. Use one of: {', '.join(Chosen)}.")
-        new = Example(kept, label, Chosen(chosen), teaching.group_name(group))
+        new = Example(kept, label, Chosen(chosen), group_name(group))
         return teaching.labelled(examples, new)
 
     def suggest(
@@ -177,7 +189,7 @@ class FewShotLearner:
     ) -> list[suggest.Suggestion]:
         """Up to `n` photos to label next, leaving out broken ones and repeats of labelled ones."""
         return suggest.suggest(
-            list(_photos(photos)),
+            list(photos_in(photos)),
             check_count(n, "n"),
             encoder=self._encoder,
             examples=self._examples,
@@ -209,8 +221,8 @@ class FewShotLearner:
     ) -> Iterator[Prediction]:
         """Like `predict_many`, but lazy, in constant memory, and with no warning."""
         fit, alpha, per_class = self._fitted(), self._alpha, self.per_class
-        for batch in intake.in_batches(
-            intake.features_of, self._encoder, _photos(photos), executor
+        for batch in batches.in_batches(
+            intake.features_of, self._encoder, photos_in(photos), executor
         ):
             read = [(_name(p), row) for p, row in batch if not isinstance(row, PhotoError)]
             names, rows = zip(*read, strict=True) if read else ((), ())
@@ -226,7 +238,7 @@ class FewShotLearner:
     def predict_plant(self, photos: Iterable[AnyPhoto] | Place) -> Prediction:
         """One answer from several leaves of one plant."""
         fit = self._fitted()
-        leaves = [intake.features_of(self._encoder, photo) for photo in _photos(photos)]
+        leaves = [intake.features_of(self._encoder, photo) for photo in photos_in(photos)]
         if not leaves:
             raise InputError("There are no photos. Give one or more leaves of the plant.")
         return answering.answer_plant(fit, np.array(leaves), self._alpha, self.per_class)
@@ -251,7 +263,9 @@ class FewShotLearner:
         Pass `shuffle=False` only for photos in an order of arrival that is itself random.
         """
         read = (p for p in self.encode_stream(photos) if not isinstance(p, PhotoError))
-        return conditions.drift(self._fitted(), read, shuffle=shuffle, seed=seed)
+        return conditions.drift(
+            self._fitted(), read, shuffle=shuffle, seed=check_count(seed, "seed")
+        )
 
     def calibration_report(self) -> report.CalibrationReport:
         fit = self._fitted()
@@ -259,9 +273,9 @@ class FewShotLearner:
             fit, self._alpha, answering.support_of(fit, self.per_class)
         )
 
-    def suspects(self) -> list[report.Suspect]:
+    def suspects(self) -> list[Suspect]:
         """The examples, those with the likeliest wrong label first."""
-        return report.suspects(self._fit) if self._fit else []
+        return suspects.suspects(self._fit) if self._fit else []
 
     # Reading photos once, to use them many times
 
@@ -271,7 +285,7 @@ class FewShotLearner:
     def encode_stream(
         self, photos: Iterable[AnyPhoto] | Place
     ) -> Iterator[EncodedPhoto | PhotoError]:
-        return intake.stream(intake.encode, self._encoder, _photos(photos))
+        return batches.stream(intake.encode, self._encoder, photos_in(photos))
 
     def keep(self, photo: Photo | KeptPhoto) -> KeptPhoto:
         """Like `encode`, with the working copy that a labelled photo needs."""
@@ -279,14 +293,17 @@ class FewShotLearner:
             return intake.keep(self._encoder, photo, pool if self._encoder.threads > 1 else None)
 
     def keep_stream(self, photos: Iterable[Photo | KeptPhoto]) -> Iterator[KeptPhoto | PhotoError]:
-        return intake.stream(intake.keep, self._encoder, several(photos, "photos"))
+        return batches.stream(intake.keep, self._encoder, several(photos, "photos"))
 
     # Saving
 
-    def save(self, path: Place) -> None:
+    def save(self, path: Place, *, replace: bool = False) -> None:
+        """Without `replace`, it refuses to discard a project's labels that it has never had."""
         from adaptshot.examples import store  # SQLite is a cost that answering need not pay
 
-        store.save(path, self.to_saved())
+        saved = self.to_saved()
+        store.save(path, saved, known=None if replace else self.origin)
+        self.origin = saved
 
     @classmethod
     def load(cls, path: Place, **options: Any) -> Self:
@@ -297,9 +314,9 @@ class FewShotLearner:
 
     def to_saved(self) -> Saved:
         examples = list(self._examples)
-        settings = self.settings | {key: getattr(self, key) for key in SAVED_OPTIONS}
+        settings = self.origin.settings | {key: getattr(self, key) for key in SAVED_OPTIONS}
         ids = {"", *(example.photo.id for example in examples)}
-        files = {digest: seen for digest, seen in self.files.items() if seen.photo in ids}
+        files = {digest: seen for digest, seen in self.origin.files.items() if seen.photo in ids}
         return Saved(examples, dict(self.notes), self._encoder.identity, settings, files)
 
     @classmethod
@@ -307,13 +324,16 @@ class FewShotLearner:
         stored = {key: saved.settings[key] for key in SAVED_OPTIONS if key in saved.settings}
         learner = cls(**stored | options)
         learner.examples, learner.notes = Collection(saved.examples), dict(saved.notes)
-        learner.settings, learner.files = saved.settings, saved.files
+        learner.origin = saved
         return learner
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(self.from_saved, encoder=self._encoder), (self.to_saved(),)
 
     def _fitted(self) -> Fit:
         if (fit := self._fit) is None:
             raise InputError(
-                "Nothing is taught yet. Call load_folder or load_support_images first."
+                "Nothing is taught yet. Call load_folder, or use FewShotLearner.load(file)."
             )
         return fit
 
@@ -325,12 +345,6 @@ class FewShotLearner:
 
     def _repr_html_(self) -> str:
         return html_table(repr(self), ["Class", "Photos"], self._examples.counts.items())
-
-
-def _photos(photos: Iterable[AnyPhoto] | Place) -> Iterable[AnyPhoto]:
-    if isinstance(photos, str | os.PathLike):
-        return find_photos(photos)
-    return several(photos, "photos")
 
 
 def _name(photo: AnyPhoto) -> str:

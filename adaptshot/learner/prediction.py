@@ -14,7 +14,7 @@ from adaptshot.learner.display import Bar, counted, html_table
 class Verdict(StrEnum):
     SINGLE = "single"  # the top label alone passes the test
     SEVERAL = "several"
-    CHECK = "check"  # no label passes, so the top one is only a guess
+    CHECK = "check"  # one label, but it fails the test, or something else casts doubt on it
     TOO_FEW = "too few"  # no label can be ruled out yet
     NOVEL = "novel"
     UNREADABLE = "unreadable"
@@ -27,6 +27,7 @@ class Support:
     calibrating: dict[str, float] = field(default_factory=dict)  # by class
     per_class: bool = False
     thin: dict[str, int] = field(default_factory=dict)  # photos wanted to catch up with the rest
+    set_aside: list[str] = field(default_factory=list)  # labelled, but left out of every answer
 
     def more_needed(self, alpha: float) -> int:
         if self.per_class:
@@ -55,6 +56,7 @@ class Prediction:
     support: Support
     name: str = field(default="", compare=False)
     error: str | None = None  # why a photo in a batch could not be read
+    odd_leaf: bool = False  # one of a plant's leaves is unlike anything taught
 
     @property
     def prediction(self) -> str | None:
@@ -97,7 +99,8 @@ class Prediction:
             return Verdict.NOVEL
         if len(self.conformal_set) > 1:
             return Verdict.SEVERAL
-        return Verdict.SINGLE if self._passing else Verdict.CHECK
+        doubted = not self._passing or self.odd_leaf or self.support.set_aside
+        return Verdict.CHECK if doubted else Verdict.SINGLE
 
     @property
     def message(self) -> str:
@@ -107,14 +110,17 @@ class Prediction:
         if len(self.p_values) < 2:
             return f"Cannot tell yet: only {self.prediction} is taught. Teach another class too."
         *first, last = self.conformal_set
-        more = counted(self.more_needed, "more photo")
+        more = f"{counted(self.more_needed, 'more photo')} at random, each of another plant"
         words = {
             Verdict.SINGLE: f"{last}, of the {len(self.p_values)} classes taught.",
             Verdict.SEVERAL: f"{', '.join(first)} or {last}: take another photo, or ask an expert.",
             Verdict.CHECK: f"Probably {last}, but check it.",
-            Verdict.TOO_FEW: f"Cannot tell yet: it could be any class. Label {more} at random.",
+            Verdict.TOO_FEW: f"Cannot tell yet: it could be any class. Label {more}.",
             Verdict.NOVEL: "Unlike anything taught: take another photo, or ask an expert.",
         }[self.verdict]
+        if self.support.set_aside:
+            missing = " and ".join(self.support.set_aside)
+            words += f" Not taught, since their photos also have other labels: {missing}."
         wanted = ", ".join(f"{count} of {label}" for label, count in self.thin_classes.items())
         return f"{words} More photos are wanted: {wanted}." if wanted else words
 

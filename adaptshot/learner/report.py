@@ -1,42 +1,18 @@
-"""How well the labels predict each other, and which of them look wrong."""
+"""How well the labels predict each other."""
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from adaptshot.arrays import Bools, Floats, Ints
 from adaptshot.conformal import Estimate, check_alpha, p_values, passes, share
-from adaptshot.examples import Example
 from adaptshot.learner.display import counted, coverage_target, html_table
-from adaptshot.learner.fit import Fit
+from adaptshot.learner.fit import Fit, is_novel
 from adaptshot.learner.left_out import margins
 from adaptshot.learner.prediction import Support
 from adaptshot.learner.temperature import softmax
-
-
-class Suspect(NamedTuple):
-    example: Example
-    looks_like: str
-    margin: float  # above 0, the other examples outvote its label
-
-
-def suspects(fit: Fit) -> list[Suspect]:
-    if len(fit.classes) < 2:
-        return []
-    own = np.arange(len(fit.labels)), fit.labels
-    others = fit.whole.left_out_outputs
-    scores = margins(others)[own]
-    others[own] = -np.inf
-    rivals = others.argmax(axis=1)
-    # The only leaf of a class is outvoted whether or not its label is right.
-    return [
-        Suspect(fit.examples.taught[i], fit.classes[rivals[i]], float(scores[i]))
-        for i in np.argsort(-scores, kind="stable")
-        if fit.leaves[fit.labels[i]] > 1
-    ]
 
 
 @dataclass(frozen=True)
@@ -59,6 +35,7 @@ class CalibrationReport:
     labels: Ints  # (n,), indices into `classes`
     probabilities: Floats  # (n, classes)
     p_values: Floats  # (n, classes)
+    novel: Bools  # (n,)
     alpha: float
     support: Support = field(default_factory=Support)
     conflicts: int = 0
@@ -66,18 +43,20 @@ class CalibrationReport:
     @classmethod
     def of(cls, fit: Fit, alpha: float, support: Support) -> "CalibrationReport":
         rows = fit.checkable
-        labels, (outputs, _) = fit.labels[rows], fit.left_out(rows)
+        labels, (outputs, variances) = fit.labels[rows], fit.left_out(rows)
         scores = margins(outputs)
         own = scores[np.arange(len(rows)), labels]
-        p = np.empty_like(scores)
-        for y in range(len(fit.classes)):
-            own_test = _among_the_others(own, scores[:, y], labels == y)
-            all_test = _among_the_others(own, scores[:, y], labels >= 0)
-            hinted = np.maximum(all_test, own_test * fit.hints_of_thin(outputs)[:, y])
-            p[:, y] = own_test if support.per_class else hinted
+        novelty_p = _among_the_others(variances, variances, labels >= 0)
+
+        def own_test(y: int) -> Floats:
+            return _among_the_others(own, scores[:, y], labels == y)
+
+        pooled = np.stack([_among_the_others(own, column, labels >= 0) for column in scores.T], 1)
+        p = fit.combined(outputs, pooled, own_test, support.per_class)
+        novel = is_novel(novelty_p, len(rows) - 1)
         chances = softmax(outputs, fit.temperature)
         conflicts = len(fit.examples.conflicts)
-        return cls(fit.examples.counts, labels, chances, p, alpha, support, conflicts)
+        return cls(fit.examples.counts, labels, chances, p, novel, alpha, support, conflicts)
 
     def at(self, alpha: float) -> "CalibrationReport":
         return replace(self, alpha=check_alpha(alpha))
@@ -164,7 +143,8 @@ class CalibrationReport:
 
     @cached_property
     def _alone(self) -> Bools:
-        return np.asarray((self._sizes == 1) & self._top_passes & (len(self.photos) > 1))
+        single = (self._sizes == 1) & self._top_passes & (len(self.photos) > 1)
+        return np.asarray(single & ~self.novel & (not self.support.set_aside))
 
     def _headline(self) -> list[str]:
         if not self.checked:

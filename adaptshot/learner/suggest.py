@@ -9,7 +9,7 @@ import numpy as np
 from adaptshot.encoder import Encoder
 from adaptshot.errors import PhotoError
 from adaptshot.examples import Chosen, Collection, EncodedPhoto
-from adaptshot.learner import intake
+from adaptshot.learner import batches, intake
 from adaptshot.learner.fit import Fit
 from adaptshot.learner.intake import AnyPhoto
 from adaptshot.learner.left_out import margins
@@ -48,7 +48,7 @@ def suggest(
         while order:
             index = order.pop()
             if index not in encoded:
-                (encoded[index],) = intake.each(intake.encode, encoder, [photos[index]])
+                (encoded[index],) = batches.each(intake.encode, encoder, [photos[index]])
             photo = encoded[index]
             if (
                 isinstance(photo, EncodedPhoto)
@@ -67,7 +67,7 @@ def suggest(
     picks = [(first_new(shuffled), Chosen.RANDOM) for _ in range(min(at_random, len(photos)))]
     if fit and count > at_random:
         pool = shuffled[-max(_CANDIDATES, count) :]
-        read = intake.stream(intake.encode, encoder, (photos[index] for index in pool))
+        read = batches.stream(intake.encode, encoder, (photos[index] for index in pool))
         encoded.update(zip(pool, read, strict=True))
         readable = {i: p for i in pool if isinstance(p := encoded[i], EncodedPhoto)}
         order = _least_doubtful_first(fit, readable)

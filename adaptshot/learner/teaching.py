@@ -1,35 +1,19 @@
 """Labelled photos to collections of examples."""
 
-import os
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sized
 from dataclasses import replace
-from typing import TypeAlias, TypeVar
-
-import numpy as np
-from PIL import Image
+from typing import TypeAlias
 
 from adaptshot.encoder import Encoder
 from adaptshot.errors import AdaptShotWarning, InputError, PhotoError
 from adaptshot.examples import Chosen, Collection, Example, KeptPhoto, clean_label, label_key
 from adaptshot.examples.collection import check_size
-from adaptshot.learner import intake
+from adaptshot.learner import batches, intake
+from adaptshot.learner.arguments import group_name, in_order
 from adaptshot.photos import Photo
 
 Progress: TypeAlias = Callable[[int, int], object]
-Item = TypeVar("Item")
-
-
-def several(items: Iterable[Item], name: str) -> Iterable[Item]:
-    """Refuse one thing in place of many: a string would be read a letter at a time."""
-    one_array = isinstance(items, np.ndarray) and items.ndim == 3 and items.shape[2] <= 4
-    if (
-        one_array
-        or isinstance(items, str | bytes | os.PathLike | Image.Image)
-        or not isinstance(items, Iterable)
-    ):
-        raise InputError(f"{name} must be a list, not one {type(items).__name__}. Put it in [ ].")
-    return items
 
 
 def collect(
@@ -40,40 +24,44 @@ def collect(
     progress: Progress | None,
 ) -> Collection:
     """Read every photo. What cannot be taught is set aside with a warning."""
-    names = [clean_label(label) for label in several(labels, "labels")]
-    photos = list(several(photos, "photos"))
-    farms = [None] * len(photos) if groups is None else list(several(groups, "groups"))
-    for what, given in {"labels": names, "groups": farms}.items():
-        if len(given) != len(photos):
-            raise InputError(
-                f"There are {len(photos)} photos and {len(given)} {what}. Give one for each photo."
-            )
-    if not photos:
-        raise InputError("There are no photos to teach from. Give a few of each class.")
-    check_size(len(photos), len(set(map(label_key, names))))
+    names = [clean_label(label) for label in in_order(labels, "labels")]
+    farms = [None] * len(names) if groups is None else list(in_order(groups, "groups"))
+    check_size(len(names), len(set(map(label_key, names))))
+    photos = in_order(photos, "photos")
+    _check_counts(len(photos) if isinstance(photos, Sized) else len(names), names, farms)
     examples, problems = [], []
-    for index, kept in enumerate(intake.stream(intake.keep, encoder, photos)):
+    read = batches.stream(intake.keep, encoder, photos)
+    for index, (name, farm, kept) in enumerate(zip(names, farms, read, strict=False), 1):
         if isinstance(kept, PhotoError):
             problems.append(str(kept))
         else:
-            kept = kept if kept.name else replace(kept, name=f"photo {index + 1}")
-            examples.append(Example(kept, names[index], Chosen.RANDOM, group_name(farms[index])))
+            kept = kept if kept.name else replace(kept, name=f"photo {index}")
+            examples.append(Example(kept, name, Chosen.RANDOM, group_name(farm)))
         if progress:
-            progress(index + 1, len(photos))
+            progress(index, len(names))
+    _check_counts(len(examples) + len(problems) + (next(read, None) is not None), names, farms)
     if not examples:
         raise PhotoError(f"None of the photos could be read. {problems[0]}")
     collection = Collection(examples)
     for clash in collection.conflicts:
         where = " and ".join(f"{e.photo.name} (labelled {e.label})" for e in clash)
         problems.append(f"{where} are the same photo. Give it one label.")
+    for lost in sorted({collection.spelling(name) for name in names} - set(collection.classes)):
+        if names.count(lost) > 1:
+            problems.append(f"the whole class {lost}, which no answer can then name.")
     for problem in problems:
         warnings.warn(f"Set aside: {problem}", AdaptShotWarning, stacklevel=3)
     return collection
 
 
-def group_name(group: object) -> str:
-    missing = group is None or group != group  # NaN is an empty cell of a table
-    return "" if missing else str(group).strip()
+def _check_counts(photos: int, labels: Sized, groups: Sized) -> None:
+    for what, given in {"labels": labels, "groups": groups}.items():
+        if len(given) != photos:
+            raise InputError(
+                f"There are {photos} photos and {len(given)} {what}. Give one for each photo."
+            )
+    if not photos:
+        raise InputError("There are no photos to teach from. Give a few of each class.")
 
 
 def labelled(examples: Collection, new: Example) -> Collection:
@@ -92,7 +80,7 @@ def in_own_encoding(encoder: Encoder, examples: Collection) -> Collection:
     foreign = [example for example in examples if example.photo.encoder != encoder.identity]
     if not foreign:
         return examples
-    photos = intake.stream(intake.keep, encoder, (example.photo for example in foreign))
+    photos = batches.stream(intake.keep, encoder, (example.photo for example in foreign))
     again = []
     for example, photo in zip(foreign, photos, strict=True):
         if isinstance(photo, PhotoError):

@@ -93,6 +93,8 @@ def _opened(photo: Photo) -> Iterator[Image.Image]:
         elif isinstance(photo, str | os.PathLike):
             with Path(photo).expanduser().open("rb") as file:
                 yield _open_file(file, name)
+        elif isinstance(photo, io.BytesIO):
+            yield _open_file(photo, name)
         elif isinstance(photo, bytes | bytearray | memoryview):
             yield _open_file(io.BytesIO(photo), name)
         else:
@@ -107,9 +109,9 @@ def _opened(photo: Photo) -> Iterator[Image.Image]:
 
 def _what_went_wrong(photo: Photo, name: str, error: Exception) -> str:
     if isinstance(error, FileNotFoundError):
-        return f"{error.filename} was not found. Check its name and its folder."
+        return f"{name} was not found. Check its name and its folder."
     if isinstance(photo, str | os.PathLike) and os.path.isdir(photo):  # noqa: PTH112 never raises
-        return f"{photo} is a folder. Give one photo, or give the folder to predict_many."
+        return f"{name} is a folder, not a photo. To read all of it, give it alone, without [ ]."
     if isinstance(error, OSError) and error.strerror:
         return f"{name} cannot be opened ({error.strerror}). Check the disk and its permissions."
     if isinstance(error, Image.DecompressionBombError | Image.DecompressionBombWarning):

@@ -1,13 +1,14 @@
 """Spot one photo given twice (a copy) and several shots of one leaf (a burst)."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from adaptshot.arrays import Bools, Floats, Pixels
+from adaptshot.arrays import Bools, Floats, Ints, Pixels
 from adaptshot.photos.align import SIDE, aligned_match, correlation, detail
 
 _FEATURES_SKETCHED, _LAYOUT_SIDE = 448, 8
@@ -25,6 +26,7 @@ _COPY_LEVELS = 8.0  # root-mean-square difference
 _COPY_SPOT_LEVELS = 48  # a larger difference anywhere could be a new lesion
 _COPY_DETAIL = 0.85
 _BURST_MATCH = 0.7
+_TURNED_LAYOUT = 0.98  # layouts this alike once turned are compared that way
 
 
 def fingerprint(pixels: Pixels) -> bytes:
@@ -74,12 +76,12 @@ class Repeats:
         if before and among:
             nearest = np.zeros(len(among))
             for moved in _in_batches(list(unique.keys() ^ before.keys())):
-                nearest = np.maximum(nearest, (_sketches(moved) @ sketches.T).max(axis=0))
+                nearest = np.maximum(nearest, _alike(_sketches(moved), sketches).max(axis=0))
             for trace, closest in zip(among, nearest.tolist(), strict=True):
                 if trace in before and closest < before[trace].reach:
                     self._found[trace] = before[trace]
         for rows in _in_batches([i for i, trace in enumerate(among) if trace not in self._found]):
-            some, alike = [among[i] for i in rows], sketches[rows] @ sketches.T
+            some, alike = [among[i] for i in rows], _alike(sketches[rows], sketches)
             alike[range(len(rows)), rows] = 0
             self._found.update(zip(some, _neighbourhoods(some, among, alike), strict=True))
 
@@ -98,7 +100,7 @@ def find_among(traces: Sequence[Trace], among: Sequence[Trace]) -> list[tuple[Li
     return [
         found.links
         for some in _in_batches(traces)
-        for found in _neighbourhoods(some, among, _sketches(some) @ sketches.T)
+        for found in _neighbourhoods(some, among, _alike(_sketches(some), sketches))
     ]
 
 
@@ -143,7 +145,15 @@ def _compare(pairs: Sequence[Sequence[Trace]]) -> tuple[Bools, Bools]:
     """Which pairs are copies, and which are shots of one scene."""
     distinct = {tuple(pair): None for pair in pairs}  # neighbours are often mutual
     place = {pair: index for index, pair in enumerate(distinct)}
-    both = _bytes([trace for pair in distinct for trace in pair])[:, : SIDE * SIDE * 3]
+    traces = [trace for pair in distinct for trace in pair]
+    both = _bytes(traces)[:, : SIDE * SIDE * 3].copy()
+    layouts = _sketches(traces)[:, _FEATURES_SKETCHED:]
+    fits = correlation(layouts[0::2, None], layouts[1::2, _turns(_LAYOUT_SIDE)])
+    for index in np.flatnonzero(
+        (fits.max(axis=1) >= _TURNED_LAYOUT) & (fits[:, 0] < _TURNED_LAYOUT)
+    ):
+        cells = both[2 * index + 1].reshape(-1, 3)
+        cells[:] = cells[_turns(SIDE)[fits[index].argmax()]]
     first, second = both[0::2], both[1::2]
     gap = np.maximum(first, second) - np.minimum(first, second)
     grey = both[:, 1::3].reshape(-1, 2, SIDE, SIDE).astype(np.float32)
@@ -156,6 +166,21 @@ def _compare(pairs: Sequence[Sequence[Trace]]) -> tuple[Bools, Bools]:
     bursts = aligned_match(grey[:, 0], grey[:, 1]) >= _BURST_MATCH
     order = [place[tuple(pair)] for pair in pairs]
     return copies[order], bursts[order]
+
+
+def _alike(some: Floats, others: Floats) -> Floats:
+    """For each pair of sketches, with the layouts turned and mirrored to their best."""
+    layouts = others[:, _FEATURES_SKETCHED:].T
+    turned = (some[:, _FEATURES_SKETCHED + order] @ layouts for order in _turns(_LAYOUT_SIDE))
+    features = some[:, :_FEATURES_SKETCHED] @ others[:, :_FEATURES_SKETCHED].T
+    return np.asarray(features + reduce(np.maximum, turned))
+
+
+@cache
+def _turns(side: int) -> Ints:
+    """The order of a square's cells as it is, and under each turn and mirroring: (8, side²)."""
+    square = np.arange(side * side).reshape(side, side)
+    return np.array([np.rot90(face, k).ravel() for face in (square, square.T) for k in range(4)])
 
 
 def _bytes(traces: Sequence[bytes], width: int = TRACE_BYTES) -> Pixels:

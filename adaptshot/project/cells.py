@@ -3,6 +3,7 @@
 import re
 
 # A spreadsheet set to another separator starts a new cell after any of these.
+SEPARATORS = ",;\t"
 _CELL_START = r"(^|[,;\t\r\n])"
 _FORMULA = r"""[\s"']*[=+\-@\uff1d\uff0b\uff0d\uff20]"""  # the wide forms run too
 # Excel would show 007 as 7, 1-2 as a day in January or February, and 3E5 as 300000.

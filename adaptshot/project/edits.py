@@ -7,6 +7,7 @@ from typing import Any
 from adaptshot.conformal import check_alpha
 from adaptshot.errors import InputError
 from adaptshot.examples import ClassNote, Collection, Example, clean_label
+from adaptshot.learner.arguments import check_switch
 from adaptshot.project.state import State
 
 
@@ -96,8 +97,8 @@ def checked_setting(key: str, value: Any) -> Any:
     """The value as it will read back from the file."""
     if key == "conformal_alpha":
         return check_alpha(value)
-    if key == "per_class" and not isinstance(value, bool):
-        raise InputError(f"per_class must be True or False, not {value!r}.")
+    if key == "per_class":
+        return check_switch(value, key)
     try:
         return json.loads(json.dumps(value, allow_nan=False))
     except (TypeError, ValueError) as error:

@@ -168,7 +168,7 @@ class Ledger:
         if self.learner.examples is not state.examples:
             self.learner.examples = state.examples
         self.learner.notes = dict(state.notes)
-        self.learner.settings, self.learner.files = state.settings, state.files
+        self.learner.origin = state.saved(self.learner.encoder.identity)
         for key, first in self._first_settings.items():
             if ("settings", key) in change.after:
                 setattr(self.learner, key, state.settings.get(key, first))

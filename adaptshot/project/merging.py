@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from adaptshot.errors import InputError
 from adaptshot.examples import ClassNote, Example, Saved, SeenFile, store
 from adaptshot.project.edits import joined
 from adaptshot.project.ledger import Edit
@@ -57,25 +58,27 @@ def merge(project: Project, *others: str | os.PathLike[str] | Project) -> Merged
 
 
 def joining_step(project: Project, action: str, edit: Edit, offered: int) -> Merged:
-    known = set(project.classes)
-    added = min(offered, len(project.step(action, edit).added))  # copies can be relabelled too
+    known, had = set(project.classes), {example.key for example in project.state.examples}
+    arrived = {example.key for example in project.step(action, edit).added} - had
+    added = min(offered, len(arrived))  # copies can be relabelled too
     new_classes = [label for label in project.classes if label not in known]
     return Merged(added, offered - added, new_classes, project.state.examples.conflicts)
 
 
 def with_added(state: State, examples: Iterable[Example], files: dict[str, SeenFile]) -> State:
-    """An example that is already there stays as it is, with how it was chosen."""
+    """An example that is already there keeps how it was chosen, and only gains a missing group."""
     examples = list(examples)
     spelled = state.spellings(example.label for example in examples)
     photos = {example.photo.id: example.photo for example in state.examples}
-    present = {example.key for example in state.examples}
+    present = {example.key: example for example in state.examples}
     new = []
     for example in examples:
         photo = photos.setdefault(example.photo.id, example.photo)
         example = replace(example, photo=photo, label=spelled[example.label])
-        if example.key not in present:
-            present.add(example.key)
-            new.append(example)
+        there = present.setdefault(example.key, example)
+        if there is example or (example.group and not there.group):
+            present[example.key] = replace(there, group=example.group)
+            new.append(present[example.key])
     labelled = {digest: file for digest, file in files.items() if file.photo}
     return replace(state, examples=state.examples.changed(add=new), files=state.files | labelled)
 
@@ -83,4 +86,6 @@ def with_added(state: State, examples: Iterable[Example], files: dict[str, SeenF
 def _saved(other: str | os.PathLike[str] | Project) -> Saved:
     if isinstance(other, Project):
         return other.state.saved(other.learner.encoder.identity)
+    if not isinstance(other, str | os.PathLike):
+        raise InputError(f"Give each project to merge on its own, not in a {type(other).__name__}.")
     return store.load(Path(other))

@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 
 from adaptshot.errors import InputError, PhotoError
 from adaptshot.examples import ClassNote, Example, KeptPhoto, SeenFile
-from adaptshot.learner.teaching import several
+from adaptshot.learner.arguments import Place, in_order, photos_in, several
 from adaptshot.photos import Photo
 from adaptshot.project import edits, seen
 from adaptshot.project.ledger import Ledger
@@ -53,7 +53,7 @@ class Project(Ledger):
         return self.state.classes
 
     def note(self, label: str) -> ClassNote:
-        return self.state.notes.get(label, ClassNote())
+        return self.state.notes.get(self.state.spelling(label), ClassNote())
 
     def label(
         self,
@@ -79,7 +79,7 @@ class Project(Ledger):
         group: str = "",
     ) -> Change:
         """Label several photos as one step. If one of them cannot be read, none is labelled."""
-        photos, labels = list(several(photos, "photos")), list(several(labels, "labels"))
+        photos, labels = list(in_order(photos, "photos")), list(in_order(labels, "labels"))
         if len(photos) != len(labels):
             raise InputError(f"Got {len(photos)} photos but {len(labels)} labels. Give one each.")
         return self._label(photos, [*map(self.learner.keep, photos)], labels, chosen, group)
@@ -106,11 +106,13 @@ class Project(Ledger):
 
     def relabel(self, examples: Iterable[Example], label: str) -> Change:
         """Give examples, and their copies, another label. This also settles a conflict."""
-        return self.step("relabel", lambda state: edits.relabel(state, list(examples), label))
+        moving = list(several(examples, "examples"))
+        return self.step("relabel", lambda state: edits.relabel(state, moving, label))
 
     def remove(self, examples: Iterable[Example]) -> Change:
         """Forget examples. Their pixels leave the file at once; only undo still holds them."""
-        return self.step("remove", lambda state: edits.remove(state, list(examples)))
+        leaving = list(several(examples, "examples"))
+        return self.step("remove", lambda state: edits.remove(state, leaving))
 
     def skip(self, photo: Photo) -> Change:
         """Remember not to offer this file again. Only a digest of it is kept."""
@@ -126,19 +128,20 @@ class Project(Ledger):
 
         return self.step("unskip_all", edit)
 
-    def statuses(self, paths: Iterable[Path]) -> Iterator[seen.FileStatus]:
+    def statuses(self, paths: Iterable[Path] | Place) -> Iterator[seen.FileStatus]:
         """Lazily, for each file: its label, or whether it was skipped. Most cost one `stat`.
 
         Files are known by their content, wherever they lie and whatever they are called.
         """
-        return map(seen.recogniser(self.state, self.learner), map(Path, paths))
+        return map(seen.recogniser(self.state, self.learner), map(Path, photos_in(paths)))
 
     def labels_of(self, photos: Iterable[Photo]) -> Iterator[str | None]:
-        """Lazily, the user's own label for each photo that is a labelled file."""
-        status = seen.recogniser(self.state, self.learner)
+        """Lazily, the user's own label for each photo that is a file with just one label."""
+        disputed = [example for clash in self.state.examples.conflicts for example in clash]
+        status = seen.recogniser(self.state, self.learner, leaving_out=disputed)
         return (status(Path(p)).label if isinstance(p, str | os.PathLike) else None for p in photos)
 
-    def waiting(self, paths: Iterable[Path]) -> Iterator[Path]:
+    def waiting(self, paths: Iterable[Path] | Place) -> Iterator[Path]:
         """Lazily, the files that are neither labelled nor skipped."""
         return (status.path for status in self.statuses(paths) if status.waiting)
 

@@ -2,20 +2,22 @@
 
 import csv
 import os
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from itertools import tee
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import NamedTuple
 
-from adaptshot.errors import InputError, PhotoError
+from adaptshot.errors import InputError, PhotoError, ProjectFileError
 from adaptshot.learner.prediction import Prediction, Verdict
 from adaptshot.photos import Photo, date_taken, name_of
-from adaptshot.project.cells import protect
+from adaptshot.project.cells import SEPARATORS, protect
+from adaptshot.project.label_table import read_table
 from adaptshot.project.output import writing
 from adaptshot.project.project import Project
+from adaptshot.project.verdicts import as_shown
 
-SEPARATORS = ",;\t"
 PREDICTION_COLUMNS = (
     *("photo", "folder", "date", "time", "verdict", "most_likely", "possible"),
     *("probability_percent", "needs_check", "unlike_taught", "message", "label"),
@@ -50,10 +52,25 @@ def write_predictions(
     results, again = tee(results)
     labels = project.labels_of(photo for photo, _ in again) if project else (None for _ in again)
     rows = (
-        [*origin(result, root), *_answer_cells(result[1]), label or ""]
+        [*origin(result, root), *_answer_cells(as_shown(result[1])), label or ""]
         for result, label in zip(results, labels, strict=True)
     )
-    return write_table(path, PREDICTION_COLUMNS, rows, separator=separator, whole=False)
+    _refuse_if_labelled(Path(path).expanduser(), project)
+    first = list(islice(rows, 1))  # a failure at the start must not cost the older table
+    return write_table(
+        path, PREDICTION_COLUMNS, chain(first, rows), separator=separator, whole=False
+    )
+
+
+def _refuse_if_labelled(path: Path, project: Project | None) -> None:
+    """Answers can be made again, but the labels that someone typed into a table cannot."""
+    safe = Counter(example.label for example in project.state.examples) if project else Counter()
+    with suppress(InputError):  # no table of labels
+        if path.is_file() and (typed := Counter(row.label for row in read_table(path)[0]) - safe):
+            raise ProjectFileError(
+                f"{path.name} holds {typed.total()} labels, so it was not overwritten. "
+                "Choose another name, or delete it."
+            )
 
 
 def write_table(

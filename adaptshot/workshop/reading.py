@@ -14,8 +14,9 @@ from adaptshot.arrays import Features, Ints
 from adaptshot.encoder import Encoder
 from adaptshot.errors import InputError, PhotoError
 from adaptshot.examples import Chosen, Collection, EncodedPhoto, Example, KeptPhoto
-from adaptshot.learner import intake, teaching
-from adaptshot.learner.learner import FewShotLearner, Place
+from adaptshot.learner import batches, intake, teaching
+from adaptshot.learner.arguments import Place
+from adaptshot.learner.learner import FewShotLearner
 from adaptshot.photos import find_labelled, find_photos, read_photo
 from adaptshot.workshop.photo_set import PhotoSet
 
@@ -131,7 +132,7 @@ def _changed(
         return intake.encode(encoder, change(read_photo(photo.working_copy, size=encoder.size)))
 
     encoded = []
-    for each in intake.stream(encode, encoder, photos):
+    for each in batches.stream(encode, encoder, photos):
         if isinstance(each, PhotoError):
             raise each
         encoded.append(each)

@@ -78,8 +78,20 @@ def test_flipped_labels_top_the_suspects(simulation, field):
 
 
 @pytest.mark.parametrize("name", ["plantvillage", "beans"])  # the first separates almost perfectly
-def test_confidence_is_calibrated_from_one_photo_a_class_on(simulation, field, name):
-    assert max(simulation.situations.confidence(field(name), 30).values()) <= 10
+def test_confidence_is_calibrated(simulation, field, name):
+    errors = simulation.situations.confidence(field(name), 30)
+    assert max(errors["5 a class"], errors["20 a class"]) <= 7
+
+
+@pytest.mark.parametrize("name", ["plantvillage", "beans"])
+def test_one_photo_a_class_gives_no_false_certainty(simulation, field, name):
+    tools, sure, right = simulation.field, [], []
+    for _, classes in field(name).episodes(30):
+        fresh = tools.part(classes, 1, 11)
+        results = tools.answers(field(name).learner(tools.part(classes, 0, 1)), fresh)
+        sure += [result.calibrated_confidence for result in results]
+        right += tools.right(results, fresh)
+    assert -0.2 < np.mean(sure) - np.mean(right) < 0.1
 
 
 def test_drift_is_noticed_within_20_photos_and_not_invented(simulation, field):
@@ -131,3 +143,12 @@ def test_covering_the_hottest_part_matters_more_than_covering_a_random_part(fiel
         at_random = np.mean([score(draw.randrange(8), draw.randrange(8)) for _ in range(5)])
         losses.append(at_random - score(*divmod(explanation.heat.argmax(), 8)))
     assert np.mean(np.greater(losses, 0)) > 0.8
+
+
+def test_a_thin_class_stays_protected_once_it_has_the_photos_asked_for(simulation, field):
+    tools, beans, missed = simulation.field, field("beans"), []
+    for _, (rare, *others) in beans.episodes(15):
+        learner = beans.learner(rare[:10] + tools.part(others, 0, 50))
+        results = tools.answers(learner, rare[10:40])
+        missed += simulation.situations.silent_errors(results, rare[0].label)
+    assert np.mean(missed) <= 0.15

@@ -9,7 +9,7 @@ import pytest
 from PIL import ExifTags, Image
 
 from adaptshot.data import sample_queries
-from adaptshot.errors import PhotoError
+from adaptshot.errors import AdaptShotWarning, PhotoError
 from adaptshot.photos import date_taken, decode, find_labelled, find_photos, read_photo, to_jpeg
 
 LEAF = Path(sample_queries()[1])
@@ -198,7 +198,18 @@ def test_a_real_folder_gives_its_photos_and_none_of_its_junk(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
     assert find_photos(tmp_path) == [tmp_path / name for name in photos]
-    assert find_labelled(tmp_path)[1] == ["rust"] * 3
+    with pytest.warns(AdaptShotWarning, match="1 photos lie in"):
+        assert find_labelled(tmp_path)[1] == ["rust"] * 3
+
+
+def test_a_class_folder_is_never_dropped_or_misread_in_silence(tmp_path):
+    for name in ("train/rust/a.jpg", "train/blight/b.gif", "test/rust/c.jpg"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    with pytest.raises(PhotoError, match="part of a data set"):
+        find_labelled(tmp_path)
+    with pytest.warns(AdaptShotWarning, match="blight has no JPEG"):
+        find_labelled(tmp_path / "train")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="making links needs a privilege")

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from adaptshot.errors import InputError
+from adaptshot.errors import InputError, ProjectFileError
 from adaptshot.project import (
     Project,
     export_folders,
@@ -209,3 +209,13 @@ def test_the_swahili_report_is_translated_and_says_by_whom(taught, phone_photo, 
         assert word in english.text
         assert word not in swahili.text
     assert "imetafsiriwa" in swahili.text.lower()
+
+
+def test_answers_never_overwrite_a_table_with_typed_labels(tmp_path):
+    table = tmp_path / "answers.csv"
+    table.write_text("photo;verdict;label\na.jpg;several;rust\n")
+    with pytest.raises(ProjectFileError, match="holds 1 labels"):
+        write_predictions(table, [])
+    assert "rust" in table.read_text()
+    table.write_text("photo;verdict;label\na.jpg;several;\n")
+    assert write_predictions(table, []) == 0

@@ -4,6 +4,7 @@ import shutil
 import pytest
 from PIL import Image
 
+from adaptshot.data import sample_images
 from adaptshot.errors import InputError, ProjectFileError
 from adaptshot.examples import Chosen, ClassNote
 from adaptshot.project import Project, export_labels, import_labels, merge, write_predictions
@@ -174,3 +175,11 @@ def test_exported_labels_import_as_they_were(project, photos, tmp_path, separato
     import_labels(copy, tmp_path / "out.csv")
     ours, theirs = ({(e.key, e.chosen, e.group) for e in p.state.examples} for p in (project, copy))
     assert ours == theirs
+
+
+def test_a_photo_that_is_already_there_gains_its_group():
+    ours, theirs, photo = Project(), Project(), sample_images()[0][0]
+    ours.label(photo, "rust")
+    theirs.label(photo, "rust", group="north farm")
+    assert merge(ours, theirs).already == 1
+    assert [example.group for example in ours.state.examples] == ["north farm"]

@@ -1,0 +1,71 @@
+"""Work on a stream of photos, on all cores or on any executor, in bounded memory."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sized
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from itertools import islice
+from typing import Any, TypeVar
+
+import numpy as np
+from PIL import Image
+
+from adaptshot.encoder import Encoder
+from adaptshot.errors import PhotoError
+from adaptshot.photos import read_photo
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def in_batches(
+    work: Callable[[Encoder, Item], Result],
+    encoder: Encoder,
+    photos: Iterable[Item],
+    executor: Executor | None = None,
+) -> Iterator[list[tuple[Item, Result | PhotoError]]]:
+    """Each photo with its result, in order, with only a bounded number in flight."""
+    # Batches start small, so that a few photos still spread over the cores.
+    largest, in_flight = (32, 256) if executor else (8, 2 * encoder.threads)
+    waiting = iter(photos) if isinstance(photos, Sized) else (_detached(encoder, p) for p in photos)
+    pending: deque[tuple[list[Item], Future[list[Result | PhotoError]]]] = deque()
+    with ExitStack() as stack:
+        pool = executor or stack.enter_context(ThreadPoolExecutor(encoder.threads))
+        stack.callback(lambda: [future.cancel() for _, future in pending])
+        sent = 0
+        while True:
+            batch = list(islice(waiting, min(largest, 1 + sent // (4 * encoder.threads))))
+            if batch:
+                pending.append((batch, pool.submit(each, work, encoder, batch)))
+                sent += len(batch)
+            if not pending:
+                return
+            if not batch or len(pending) > in_flight:
+                done, future = pending.popleft()
+                yield list(zip(done, future.result(), strict=True))
+
+
+def _detached(encoder: Encoder, photo: Item) -> Any:
+    """A generator may refill its array, or close its image, before a worker gets to it."""
+    if isinstance(photo, np.ndarray | Image.Image):
+        with suppress(PhotoError):  # the worker reports it
+            return read_photo(photo, size=encoder.size)
+    return photo
+
+
+def stream(
+    work: Callable[[Encoder, Item], Result], encoder: Encoder, photos: Iterable[Item]
+) -> Iterator[Result | PhotoError]:
+    return (result for batch in in_batches(work, encoder, photos) for _, result in batch)
+
+
+def each(
+    work: Callable[[Encoder, Item], Result], encoder: Encoder, photos: list[Item]
+) -> list[Result | PhotoError]:
+    results: list[Result | PhotoError] = []
+    for photo in photos:
+        try:
+            results.append(work(encoder, photo))
+        except PhotoError as error:
+            results.append(PhotoError(str(error)))  # a traceback would keep the pixels alive
+    return results
