@@ -1,10 +1,34 @@
 """Learn a crop disease from five photos, offline on a CPU, with honest prediction sets."""
 
-from adaptshot.encoder.environment import check_environment
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from adaptshot.errors import AdaptShotError, AdaptShotWarning
-from adaptshot.learner.evaluation import evaluate
-from adaptshot.learner.learner import FewShotLearner
-from adaptshot.learner.prediction import Prediction, Verdict
+
+# Each name is imported when first used, so that `--help` and the toolbox need no onnxruntime.
+_HOMES = {
+    "FewShotLearner": "adaptshot.learner.learner",
+    "Prediction": "adaptshot.learner.prediction",
+    "Verdict": "adaptshot.learner.prediction",
+    "check_environment": "adaptshot.encoder.environment",
+    "evaluate": "adaptshot.learner.evaluation",
+}
+
+if TYPE_CHECKING:
+    from adaptshot.encoder.environment import check_environment
+    from adaptshot.learner.evaluation import evaluate
+    from adaptshot.learner.learner import FewShotLearner
+    from adaptshot.learner.prediction import Prediction, Verdict
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'adaptshot' has no attribute {name!r}")
+        return getattr(import_module(_HOMES[name]), name)
+
+    def __dir__() -> list[str]:
+        return __all__
+
 
 __all__ = [
     "AdaptShotError",

@@ -8,5 +8,5 @@ def digest(content: bytes) -> str:
 
     hashlib would load OpenSSL, and with it a twentieth of all the memory that a learner needs.
     """
-    parts = (content[: len(content) * thirds // 3] for thirds in (1, 2, 3))
+    parts = (memoryview(content)[: len(content) * thirds // 3] for thirds in (1, 2, 3))
     return "".join(f"{zlib.crc32(part):08x}" for part in parts)

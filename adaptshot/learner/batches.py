@@ -26,21 +26,36 @@ def in_batches(
 ) -> Iterator[list[tuple[Item, Result | PhotoError]]]:
     """Each photo with its result, in order, with only a bounded number in flight."""
     # Batches start small, so that a few photos still spread over the cores.
-    largest, in_flight = (32, 256) if executor else (8, 2 * encoder.threads)
+    largest, in_flight = (32, 256) if executor else (8, 4 * encoder.threads)
     waiting = iter(photos) if isinstance(photos, Sized) else (_detached(encoder, p) for p in photos)
     pending: deque[tuple[list[Item], Future[list[Result | PhotoError]]]] = deque()
+
+    def work_ahead() -> bool:
+        """Do a batch that no thread has begun. Idle, this thread would only take up memory."""
+        for place, (batch, future) in enumerate(pending):
+            if future.cancel():
+                pending[place] = batch, Future()
+                pending[place][1].set_result(each(work, encoder, batch))
+                return True
+        return False
+
     with ExitStack() as stack:
-        pool = executor or stack.enter_context(ThreadPoolExecutor(encoder.threads))
+        helpers = encoder.threads - 1
+        pool = executor or (stack.enter_context(ThreadPoolExecutor(helpers)) if helpers else None)
         stack.callback(lambda: [future.cancel() for _, future in pending])
         sent = 0
         while True:
             batch = list(islice(waiting, min(largest, 1 + sent // (4 * encoder.threads))))
             if batch:
-                pending.append((batch, pool.submit(each, work, encoder, batch)))
+                pending.append(
+                    (batch, pool.submit(each, work, encoder, batch) if pool else Future())
+                )
                 sent += len(batch)
             if not pending:
                 return
             if not batch or len(pending) > in_flight:
+                while not executor and not pending[0][1].done() and work_ahead():
+                    pass
                 done, future = pending.popleft()
                 yield list(zip(done, future.result(), strict=True))
 
