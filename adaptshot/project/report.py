@@ -20,13 +20,13 @@ from adaptshot.photos import Photo, find_photos, read_photo
 from adaptshot.project.output import writing
 from adaptshot.project.project import Project
 from adaptshot.project.table import Origin, Result, origin
+from adaptshot.project.verdicts import FOR_AN_EXPERT, class_title, kind_of
 
 MOST_PICTURES = 600  # about 6 MB, which can still be sent from a phone
 _PICTURE_SIDE = 240
 _PICTURES_PER_CLASS = 4
 # The order of the report: what needs a person comes first, and so is the last to lose its picture.
-_KINDS = ("novel", "several", "check", "too_few", "single", "labelled", "unreadable")
-_UNSURE = _KINDS[:4]
+_KINDS = (*FOR_AN_EXPERT, "single", "labelled", "unreadable")
 
 
 @dataclass
@@ -39,7 +39,7 @@ class Entry:
 
     @property
     def kind(self) -> str:
-        return "labelled" if self.label is not None else self.result.verdict.name.lower()
+        return kind_of(self.result, self.label)
 
     @property
     def answer(self) -> str:
@@ -86,11 +86,12 @@ def write_report(
         page = template.generate(
             language=language,
             project=project,
+            title_of=lambda label: class_title(label, project.note(label), language),
             today=datetime.date.today().isoformat(),
             folder=Path(root).absolute().name if root is not None else "",
             drifted=drifted,
             entries=entries,
-            unsure_kinds=_UNSURE,
+            unsure_kinds=FOR_AN_EXPERT,
             without_picture=len(readable[MOST_PICTURES:]),
             total=_tally(entries),
             by_folder=_tallies(entries, lambda entry: entry.where.folder),
@@ -140,7 +141,7 @@ def _tally(entries: list[Entry]) -> Tally:
     return Tally(
         len(entries),
         sorted(Counter(entry.answer for entry in entries if entry.answer).items()),
-        sum(entry.kind in _UNSURE for entry in entries),
+        sum(entry.kind in FOR_AN_EXPERT for entry in entries),
         sum(entry.kind == "unreadable" for entry in entries),
     )
 
