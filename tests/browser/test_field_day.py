@@ -12,7 +12,7 @@ from adaptshot.project import DEFAULT_NAME, Project
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
-CLASSES = ["angular_leaf_spot", "bean_rust", "healthy"]
+CLASSES = ["healthy", "bean_rust", "angular_leaf_spot"]
 SIDEWAYS = (1500, 2000)  # width and height when upright
 
 
@@ -99,17 +99,21 @@ def test_a_whole_field_day(day, start_lab, page, shared_photos, tmp_path):
     expect(worker.panel).to_be_focused()
     box = worker.panel.bounding_box()
     assert box["y"] + box["height"] <= 768
-    for name in CLASSES:
-        worker.press("n")
+    worker.press("n")
+    for name in CLASSES:  # in a row, and not in the alphabet's order
         page.keyboard.type(name)
         worker.press("Enter")
+    worker.press("Escape")
     given = dict(worker.label(by_key=number % 2) for number in range(30))
     assert len(given) == 30
     assert any(name.startswith("sideways") for name in given)
 
     slip = worker.shown
     worker.press("0")
-    worker.press("u")
+    for _ in range(3):  # a held key undoes one step
+        page.keyboard.down("u")
+    page.keyboard.up("u")
+    worker.settle()
     assert worker.shown == slip
 
     kernel = kill_kernel(lab)

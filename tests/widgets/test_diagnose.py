@@ -1,4 +1,7 @@
+import csv
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from PIL import Image, ImageEnhance, ImageFilter
@@ -6,10 +9,11 @@ from PIL import Image, ImageEnhance, ImageFilter
 from adaptshot.data import sample_queries
 from adaptshot.errors import InputError
 from adaptshot.learner.prediction import Support
+from adaptshot.project import Project
 from adaptshot_widgets import Diagnose, Workbench
 from adaptshot_widgets.base import Upload
 
-MAIZE = sample_queries()[1]
+MAIZE = Path(sample_queries()[1])
 
 
 @pytest.fixture
@@ -132,3 +136,70 @@ def test_every_tab_says_when_nothing_is_taught(screen, today):
         assert "Nothing is taught yet" in screen(bench).text
     with pytest.raises(InputError, match="Nothing is taught"):
         bench.diagnose.photo(MAIZE)
+
+
+def test_a_card_whose_photo_is_gone_does_not_lock_the_tab(screen, bench, diagnose):
+    diagnose.pick(0)
+    photo = diagnose.card.photos[0]
+    bench.show("label")
+    photo.unlink()
+    bench.label.skip()
+    screen(bench).click("Diagnose")
+    assert bench.error is None
+    assert "Diagnose the whole folder" in screen(bench).text
+    assert photo.name in bench.desk.message
+
+
+def test_another_photo_under_the_same_name_gets_its_own_answer(screen, bench, diagnose):
+    diagnose.photo(shutil.copy(MAIZE, "latest.jpg"))
+    seen = screen(bench)
+    shutil.copy(sample_queries()[-1], "latest.jpg")
+    seen.click("something else")
+    assert "something else" not in bench.project.classes
+    assert diagnose.card.prediction == bench.project.learner.predict(sample_queries()[-1])
+
+
+def test_the_whole_folder_includes_photos_copied_in_since_it_opened(diagnose, today):
+    shutil.copy(MAIZE, today / "late.jpg")
+    diagnose.whole_folder()
+    assert today / "late.jpg" in [row.photo for row in diagnose.batch.rows]
+
+
+def exported(bench):
+    bench.files.export_answers()
+    with bench.files.written.open(encoding="utf-8-sig") as table:
+        rows = {row["photo"]: row for row in csv.DictReader(table)}
+    bench.files.report()
+    return rows, bench.files.written.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", ["something else", "Something Else"])
+def test_a_sure_something_else_needs_an_expert_on_screen_and_in_every_export(
+    screen, bench, diagnose, monkeypatch, name
+):
+    bench.review.rename("healthy_maize", name)
+    sure = {"probabilities": {name: 0.9, "rust": 0.1}, "p_values": {name: 0.8, "rust": 0.05}}
+    learner = bench.project.learner
+    answer = replace(learner.predict(MAIZE), ood_flag=False, **sure)
+    assert not answer.uncertainty_flag
+    monkeypatch.setattr(learner, "predict", lambda photo: answer)
+    monkeypatch.setattr(learner, "predict_stream", lambda photos: (answer for _ in photos))
+    diagnose.photo(MAIZE)
+    assert "Unlike anything taught" in screen(bench).text
+    assert len(bench.desk.choices) == 3
+    rows, report = exported(bench)
+    assert (rows[MAIZE.name]["verdict"], rows[MAIZE.name]["needs_check"]) == ("novel", "yes")
+    assert "Unlike anything taught: 4" in report
+    bench.set_language("sw")
+    assert "<bdi>kitu kingine</bdi>" in exported(bench)[1]
+
+
+def test_neither_of_two_conflicting_labels_passes_for_the_users_own(screen, bench, diagnose):
+    diagnose.photo(MAIZE)
+    diagnose.correct("rust")
+    Project("amina.adaptshot").label(MAIZE, "blight")
+    bench.files.merge("amina.adaptshot")
+    assert "Labelled by you" not in screen(bench).text
+    rows, report = exported(bench)
+    assert rows[MAIZE.name]["label"] == ""
+    assert report.count("Labelled by you") == 12

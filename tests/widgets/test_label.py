@@ -1,9 +1,11 @@
 import gc
+import json
 import shutil
 
 import pytest
 from ipywidgets import Widget
 
+from adaptshot.data import sample_queries
 from adaptshot.errors import InputError, PhotoError, ProjectFileError
 from adaptshot.examples import Chosen
 from adaptshot.project import Project
@@ -63,18 +65,61 @@ def test_progress_counts_down_in_plain_words(screen, today):
     assert expected in screen(bench).text
 
 
-def test_a_new_class_leaves_the_number_keys_alone(screen, bench):
-    def keys():
-        return {
-            b["data-key"]: b["data-with"]
-            for b in screen(bench).buttons
-            if "class " in b.get("class", "")
-        }
+def test_number_keys_outlast_a_new_class_a_new_name_and_a_reopening(screen, bench, today):
+    def keys(panel):
+        buttons = [b for b in screen(panel).buttons if b.get("data-do") == "label.choose"]
+        return {b["data-key"]: json.loads(b["data-with"])["name"] for b in buttons}
 
-    before = keys()
+    before = keys(bench)
+    assert before["0"] == "something else"
     bench.label.add_class("aphids")
-    assert keys().items() > before.items()
-    assert "something else" in keys()["0"]
+    bench.review.rename(before["1"], "zebra stripes")
+    reopened = Workbench(today, project=Project("labels.adaptshot"))
+    assert keys(reopened) == keys(bench) == before | {"1": "zebra stripes", "4": "aphids"}
+    bench.undo()
+    assert keys(bench) == before | {"4": "aphids"}
+
+
+def test_an_undo_on_another_tab_names_the_label_that_it_took_back(screen, bench):
+    photo = bench.label.photo
+    bench.label.choose("rust")
+    bench.show("files")
+    screen(bench).click("Undo")
+    assert f"{photo.name} is no longer labelled rust" in screen(bench).text
+
+
+def test_a_click_labels_no_other_photo_that_took_the_files_name(screen, bench, beans):
+    seen, picture = screen(bench), bench.label.picture
+    shutil.copy(min(beans.glob("healthy/*")), bench.label.photo)
+    seen.click("healthy_maize")
+    assert len(on_disk()) == 12
+    assert bench.label.picture != picture
+    screen(bench).click("healthy_maize")
+    assert len(on_disk()) == 13
+
+
+def test_farms_are_not_offered_as_classes_once_others_are_taught(screen, bench, today):
+    (today / "farm A").mkdir()
+    bench.label.photo.rename(today / "farm A" / "leaf.jpg")
+    assert "sub-folder" not in screen(Workbench(today)).text.lower()
+
+
+def test_labelling_by_sub_folder_says_when_it_contradicts_a_label(screen, bench, by_class):
+    bench.files.open_folder(by_class)
+    shutil.copy(sample_queries()[0], by_class / "healthy_maize")
+    bench.project.label(min(by_class.glob("gray*/*")), "rust")
+    bench.show("label")  # with none waiting, it looks for new photos
+    screen(bench).click("Label every photo by its sub-folder")
+    assert "Photos with two labels: 1" in screen(bench).text
+
+
+def test_a_grid_brings_back_no_class_that_another_panel_deleted(screen, bench, today):
+    bench.label.open_grid()
+    gone = bench.label.grid[0].label
+    bench.label.grid[0].ticked = True
+    Review(today).review.delete(gone)
+    screen(bench).click("Accept")
+    assert gone not in bench.project.classes
 
 
 def test_sub_folders_and_a_healthy_class_are_offered(screen, by_class, today):

@@ -101,3 +101,13 @@ def test_every_tab_draws_from_the_first_label_on(today):
         for tab in bench.tabs:
             bench.show(tab)
             assert f'data-id="{tab}"' in bench.html
+
+
+def test_a_ticked_photo_that_another_step_moved_off_the_page_is_not_removed(screen, bench):
+    bench.show("review")
+    bench.review.show("northern_leaf_blight")
+    bench.review.tick(max(bench.review.entries, key=lambda e: e.example.photo.name).example.key)
+    for name in ("gray_leaf_spot", "healthy_maize"):
+        bench.project.merge_classes(name, "northern_leaf_blight")
+    screen(bench).send("review.remove")
+    assert len(bench.project.learner.examples) == 12

@@ -7,22 +7,18 @@ from typing import ClassVar
 from adaptshot.data import SAMPLES
 from adaptshot.errors import InputError
 from adaptshot.language import LANGUAGES, templates, translations
-from adaptshot.project import Project, import_labels
+from adaptshot.project import Change, Project, import_labels
+from adaptshot.project.verdicts import kind_of
 from adaptshot_widgets.base import Panel, action, jpeg_url, redrawing, without_traceback
-from adaptshot_widgets.pages.desk import SOMETHING_ELSE, Desk, Page, Place, default_project
-from adaptshot_widgets.pages.diagnose import DiagnosePage, kind_of
+from adaptshot_widgets.pages.desk import Desk, Page, Place, default_project
+from adaptshot_widgets.pages.diagnose import DiagnosePage
 from adaptshot_widgets.pages.files import FilesPage
 from adaptshot_widgets.pages.folder import Folder
 from adaptshot_widgets.pages.label import LabelPage
 from adaptshot_widgets.pages.review import ReviewPage
 from adaptshot_widgets.pages.trust import TrustPage
 
-_IN_TEMPLATES = {
-    "LANGUAGES": LANGUAGES,
-    "SOMETHING_ELSE": SOMETHING_ELSE,
-    "jpeg_url": jpeg_url,
-    "kind_of": kind_of,
-}
+_IN_TEMPLATES = {"LANGUAGES": LANGUAGES, "jpeg_url": jpeg_url, "kind_of": kind_of}
 
 
 class Workbench(Panel):
@@ -76,9 +72,9 @@ class Workbench(Panel):
 
     @action
     def undo(self) -> None:
-        if self.project.undo() is not None:
+        if (change := self.project.undo()) is not None:
             self.label.step_back()
-            self.desk.message = self.desk.gettext("The last step is undone.")
+            self.desk.message = self._undone(change)
 
     @action
     def redo(self) -> None:
@@ -124,6 +120,19 @@ class Workbench(Panel):
     def _page(self) -> Page:
         page: Page = getattr(self, self.tab)
         return page
+
+    def _undone(self, change: Change) -> str:
+        """Undo works on every tab, so a label that it takes back may be out of sight."""
+        gettext, gone = self.desk.gettext, change.removed
+        if change.added or not gone:
+            return gettext("The last step is undone.")
+        if len(gone) > 1:
+            return gettext("Undone. Labels taken back: %(n)s.", n=len(gone))
+        return gettext(
+            "Undone: %(photo)s is no longer labelled %(label)s.",
+            photo=gone[0].photo.name,
+            label=self.desk.title(gone[0].label),
+        )
 
     def _reopen(self, folder: Place | None, project: Project) -> None:
         if project is not self.project and self.desk.folder.gone:

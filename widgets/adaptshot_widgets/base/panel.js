@@ -106,9 +106,8 @@ function render({ model, el }) {
   root.addEventListener("submit", (event) => {
     event.preventDefault();
     send({ ...messageOf(event.target), do: event.submitter?.dataset.do ?? event.target.dataset.do });
-    if (!("reset" in event.target.dataset)) return;
-    event.target.reset();
-    root.focus({ preventScroll: true }); // so that the next key is a shortcut again
+    // The box keeps the focus, or the letters of the next name would run as shortcuts.
+    if ("reset" in event.target.dataset) event.target.reset();
   });
   root.addEventListener("input", ({ target }) => {
     if (target.type !== "range" || !target.dataset.do) return;
@@ -127,7 +126,8 @@ function render({ model, el }) {
     if (event.target.type === "range" && event.key.startsWith("Arrow")) return;
     const owner = [...root.querySelectorAll("[data-key]:enabled")]
       .findLast((control) => control.dataset.key.toLowerCase() === event.key.toLowerCase());
-    if (event.repeat && "once" in (owner ?? event.target).dataset) return event.preventDefault();
+    const presses = owner ? !event.key.startsWith("Arrow") : event.key === "Enter";
+    if (event.repeat && presses) return event.preventDefault(); // a held U would undo the day
     if (!owner) return;
     event.preventDefault();
     if (owner.matches(TYPING)) owner.focus();

@@ -34,7 +34,7 @@ class Panel(AnyWidget):
 
     In the HTML, `data-do="name"` on a button, form, select or input runs that action. Its
     arguments are the JSON in `data-with`, and the control's or the form's values by their names.
-    `data-key="u"` gives a button a key. `data-once` ignores a double click and a held key.
+    `data-key="u"` gives a button a key. `data-once` ignores a double click.
     """
 
     _esm = (HERE / "panel.js").read_text(encoding="utf-8")

@@ -9,13 +9,14 @@ from typing import Generic, TypeVar
 
 from adaptshot.language import translations
 from adaptshot.project import DEFAULT_NAME, Project
+from adaptshot.project.verdicts import SOMETHING_ELSE, class_title, is_something_else
 from adaptshot_widgets.base import Jobs
 from adaptshot_widgets.pages.folder import Folder
 
 Place = str | os.PathLike[str]
 Item = TypeVar("Item")
 
-SOMETHING_ELSE = "something else"
+_KEY_ORDER = "key_order"  # a setting of the project
 _LAST_PROJECT = Path(".last-project")  # in the working folder
 
 
@@ -46,10 +47,28 @@ class Desk:
         return translations(self.language).gettext(text) % values
 
     def title(self, label: str) -> str:
-        """A class as the user knows it."""
-        name = self.gettext("something else") if label == SOMETHING_ELSE else label
-        local = self.project.note(label).local_name
-        return f"{local} ({name})" if local else name
+        return class_title(label, self.project.note(label), self.language)
+
+    @property
+    def choices(self) -> list[str]:
+        """The classes in the order of their number keys, and "something else" last."""
+        classes = self.project.classes
+        ordered = [name for name in self._key_order if name in classes]
+        return [*ordered, next(filter(is_something_else, classes), SOMETHING_ELSE)]
+
+    def keep_keys(self, new: str | None = None, *, after: str | None = None) -> None:
+        """Save the order of the number keys, since fingers learn it. A `new` name comes last."""
+        order = self._key_order
+        if new is not None and new not in order:
+            order.insert(order.index(after) + 1 if after in order else len(order), new)
+        if order != self.project.setting(_KEY_ORDER):
+            self.project.set_setting(_KEY_ORDER, order, undoable=False)
+
+    @property
+    def _key_order(self) -> list[str]:
+        """Names that have gone keep their place, for an undo."""
+        names = dict.fromkeys([*self.project.setting(_KEY_ORDER, []), *self.project.classes])
+        return [name for name in names if not is_something_else(name)]
 
 
 class Page:

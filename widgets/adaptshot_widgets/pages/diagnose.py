@@ -14,22 +14,14 @@ from adaptshot import Prediction
 from adaptshot.errors import InputError, PhotoError
 from adaptshot.examples import EncodedPhoto, Example
 from adaptshot.photos import to_jpeg
+from adaptshot.project.verdicts import FOR_AN_EXPERT, kind_of
 from adaptshot_widgets.base import Progress, Upload, action
-from adaptshot_widgets.pages.desk import SOMETHING_ELSE, Desk, Page, Place, Sheet
-from adaptshot_widgets.pages.folder import SMALL
+from adaptshot_widgets.pages.desk import Desk, Page, Place, Sheet
+from adaptshot_widgets.pages.folder import SMALL, Stamp, stamp
 
 TILES = 12
 EXPERT = "expert"
-FOR_AN_EXPERT = ("novel", "several", "check", "too_few")
 KINDS = ("single", *FOR_AN_EXPERT, "labelled", "unreadable")
-
-
-def kind_of(prediction: Prediction, label: str | None = None) -> str:
-    """The user's own label outranks the model, and "something else" is no diagnosis."""
-    kind = prediction.verdict.name.lower()
-    if label is not None:
-        return "labelled"
-    return "novel" if kind == "single" and prediction.prediction == SOMETHING_ELSE else kind
 
 
 @dataclass(frozen=True)
@@ -42,6 +34,12 @@ class Card:
     heat_map: bytes
     heat_label: str
     similar: list[Example]
+    state: object  # the project's, when this card was made
+    stamps: list[Stamp]
+
+    @property
+    def files_changed(self) -> bool:
+        return self.stamps != list(map(stamp, self.photos))
 
 
 @dataclass(frozen=True)
@@ -77,19 +75,22 @@ class DiagnosePage(Page):
         self.showing = EXPERT
         self.one_plant = False
         self.leaves: list[Path] = []
-        self._asked: list[Path] = []
-        self._card: tuple[object, Card] | None = None
+        self._card: Card | None = None
         self._sheet = 0
         self._uploads: Path | None = None
 
     @property
     def card(self) -> Card | None:
         """Always by the labels of this moment."""
-        if not self._asked or not self.project.learner.classes:
+        card = self._card
+        if card is None or not self.project.learner.classes:
             return None
-        if self._card is None or self._card[0] is not self.project.state:
-            self._card = self.project.state, self._make_card(self._asked)
-        return self._card[1]
+        if card.state is not self.project.state or card.files_changed:
+            try:
+                self._card = self._make_card(card.photos)
+            except PhotoError as error:  # raised, it would keep the tab from ever opening
+                self._card, self.desk.message = None, str(error)
+        return self._card
 
     @property
     def rows(self) -> list[Row]:
@@ -107,17 +108,10 @@ class DiagnosePage(Page):
     def out_of_date(self) -> bool:
         return self.batch is not None and self.batch.state is not self.project.state
 
-    def thumbnail(self, photo: Path) -> bytes | None:
-        try:
-            return self.folder.small(photo)
-        except PhotoError:
-            return None
-
     @action
     def photo(self, *photos: Place) -> None:
         """Show the card of one photo, or of several leaves of one plant."""
-        paths = [Path(photo).expanduser() for photo in photos]
-        self._card, self._asked = (self.project.state, self._make_card(paths)), paths
+        self._card = self._make_card([Path(photo).expanduser() for photo in photos])
 
     @action
     def pick(self, index: int) -> None:
@@ -158,6 +152,7 @@ class DiagnosePage(Page):
 
     @action
     def whole_folder(self) -> None:
+        self.folder.scan()
         self._diagnose(self.folder.photos)
 
     @action
@@ -170,14 +165,15 @@ class DiagnosePage(Page):
     @action
     def correct(self, name: str, photo: str | None = None) -> None:
         """Label the card's photos. A click names its `photo`, and lapses if that has gone."""
-        if not self._asked:
+        if self._card is None:
             raise InputError("No photo is being diagnosed. Pick one first.")
-        first = self.folder.name(self._asked[0])
-        if photo not in (None, first):
+        leaves = self._card.photos
+        first = self.folder.name(leaves[0])
+        if photo is not None and (photo != first or self._card.files_changed):
             return
         # The leaves of one plant are no independent witnesses, so they form a group.
-        group = f"plant {self.project.learner.keep(self._asked[0]).id}" if self._asked[1:] else ""
-        self.project.label_many(self._asked, [name] * len(self._asked), group=group)
+        group = f"plant {self.project.learner.keep(leaves[0]).id}" if leaves[1:] else ""
+        self.project.label_many(leaves, [name] * len(leaves), group=group)
         self.desk.message = self.desk.gettext(
             "%(photo)s is labelled %(label)s.", photo=first, label=self.desk.title(name)
         )
@@ -186,15 +182,15 @@ class DiagnosePage(Page):
     def step(self, by: int) -> None:
         """The card of the next or previous photo in the gallery."""
         photos = [row.photo for row in self.rows if not row.error]
-        if self._asked and self._asked[0] in photos:
-            here = photos.index(self._asked[0])
+        if self._card and self._card.photos[0] in photos:
+            here = photos.index(self._card.photos[0])
             photos = photos[here + 1 :] + photos[:here]
         if photo := next(self.folder.readable(photos[::by]), None):
             self.photo(photo)
 
     @action
     def back(self) -> None:
-        self._asked = []
+        self._card = None
         self.update()
 
     @action
@@ -226,7 +222,7 @@ class DiagnosePage(Page):
                 progress(len(encoded), len(photos))
             self._answer(encoded, progress)
 
-        self._asked = []
+        self._card = None
         self.desk.jobs.start(self._title, work)
 
     def _answer(self, encoded: dict[Path, EncodedPhoto | PhotoError], progress: Progress) -> None:
@@ -250,7 +246,7 @@ class DiagnosePage(Page):
         self._finish(Batch(encoded, rows, drifted, state))
 
     def _make_card(self, photos: list[Path]) -> Card:
-        learner = self.project.learner
+        learner, state, stamps = self.project.learner, self.project.state, list(map(stamp, photos))
         encoded = [self.folder.encoded(photo) for photo in photos]
         prediction = (
             learner.predict(*encoded) if len(photos) == 1 else learner.predict_plant(encoded)
@@ -268,4 +264,6 @@ class DiagnosePage(Page):
             heat_map=to_jpeg(explanation.overlay(), longest=2 * SMALL),
             heat_label=explanation.label,
             similar=explanation.similar,
+            state=state,
+            stamps=stamps,
         )

@@ -21,6 +21,7 @@ from adaptshot.project import (
     write_predictions,
     write_report,
 )
+from adaptshot.project.output import explaining
 from adaptshot_widgets.base import Progress, action
 from adaptshot_widgets.pages.desk import Desk, Page, Place, make_default
 
@@ -97,6 +98,7 @@ class FilesPage(Page):
 
     @action
     def export_answers(self) -> None:
+        self.folder.scan()
         path, photos = self._new_file("answers", ".csv"), self.folder.photos
 
         def results(progress: Progress) -> Iterator[tuple[Path, Prediction]]:
@@ -165,6 +167,11 @@ class FilesPage(Page):
             self.desk.message = self.desk.gettext("%(name)s is written.", name=written.name)
         elif joined:
             self.desk.message = self.desk.gettext("Labels added: %(n)s.", n=joined.added)
+            if joined.conflicts:  # on the Label tab, this line is all that is seen of an import
+                self.desk.message += " " + self.desk.gettext(
+                    "Photos with two labels: %(n)s. They teach nothing until you choose one.",
+                    n=len(joined.conflicts),
+                )
 
     def _take(self, path: Path) -> None:
         takers: dict[str | None, Callable[[Path], None]] = {
@@ -191,5 +198,6 @@ class FilesPage(Page):
     def _new_file(self, kind: str, suffix: str) -> Path:
         """A name of its own each time, so that a table that an expert filled in is never lost."""
         folder = self.home / "exports"
-        folder.mkdir(exist_ok=True)
+        with explaining(folder):
+            folder.mkdir(exist_ok=True)
         return folder / f"{kind} {datetime.now():%Y-%m-%d %H.%M.%S}{suffix}"

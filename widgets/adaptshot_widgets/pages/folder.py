@@ -4,11 +4,11 @@ import os
 import random
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from adaptshot.errors import PhotoError
 from adaptshot.photos import find_photos, to_jpeg
@@ -18,24 +18,45 @@ LARGE, SMALL = 660, 200  # pixels; a 12-megapixel JPEG decodes fastest up to abo
 
 _reader = ThreadPoolExecutor(1, thread_name_prefix="adaptshot-read-ahead")
 
+Stamp = tuple[int, int] | None
+Read = TypeVar("Read")
+
+
+def stamp(photo: Path) -> Stamp:
+    """It changes when another photo takes the file's name, as phones that count from 1 do."""
+    try:
+        status = photo.stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns
+
+
+def _cached(size: int, read: Callable[[Path], Read]) -> Callable[[Path], Read]:
+    cache = lru_cache(size)(lambda photo, _: read(photo))
+    return lambda photo: cache(photo, stamp(photo))
+
 
 class Folder:
     """Reads only. Its caches are bounded, so a long day does not fill the memory."""
 
     def __init__(self, folder: str | os.PathLike[str] | None, project: Project) -> None:
-        self.path = path = None if folder is None else Path(folder).expanduser().absolute()
+        self.path = None if folder is None else Path(folder).expanduser().absolute()
+        self.encoded = _cached(128, project.learner.encode)
+        self.kept = _cached(2, project.learner.keep)
+        self.large = _cached(48, partial(to_jpeg, longest=LARGE))
+        self.small = _cached(96, partial(to_jpeg, longest=SMALL))
+        self._project = project
+        self._reading: list[Future[Any]] = []
+        self.scan()
+
+    def scan(self) -> None:
+        """List the photos afresh: more may have come from the phone, or a broken one again."""
+        path = self.path
         self.photos = find_photos(path) if path else []
         self.shuffled = random.Random(0).sample(self.photos, len(self.photos))
         self.unreadable: dict[Path, str] = {}
         depth = len(path.parts) if path else 0
         self.subfolders = sorted({p.parts[depth] for p in self.photos if len(p.parts) > depth + 1})
-        self.encoded = lru_cache(128)(project.learner.encode)
-        self.kept = lru_cache(2)(project.learner.keep)
-        self.large = lru_cache(48)(partial(to_jpeg, longest=LARGE))
-        self.small = lru_cache(96)(partial(to_jpeg, longest=SMALL))
-
-        self._project = project
-        self._reading: list[Future[Any]] = []
         self._done: dict[Path, FileStatus] = {}
         self._known: set[tuple[int, object]] = set()
         self._state: object = None
@@ -93,6 +114,12 @@ class Folder:
                 self.unreadable[photo] = str(error)
             else:
                 yield photo
+
+    def thumbnail(self, photo: Path) -> bytes | None:
+        try:
+            return self.small(photo)
+        except PhotoError:
+            return None
 
     def read_ahead(self, photos: list[Path], *, on_screen: Path | None = None) -> None:
         """Fill the caches while the user looks. A failure comes again when the photo is needed."""

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-from adaptshot import Prediction, Verdict
+from adaptshot import Prediction
 from adaptshot.errors import InputError, PhotoError
 from adaptshot.examples import Chosen, label_key
 from adaptshot_widgets.base import action
-from adaptshot_widgets.pages.desk import SOMETHING_ELSE, Desk, Page
+from adaptshot_widgets.pages.desk import Desk, Page
+from adaptshot_widgets.pages.folder import Stamp, stamp
 
 CANDIDATES = 20  # the model picks among these; each must be decoded, so they are few
 FRESH_PER_LABEL = 2  # how many candidates make way for new ones after each label
@@ -30,6 +31,7 @@ class Tile:
     label: str
     sure: bool
     ticked: bool
+    stamp: Stamp
 
 
 class LabelPage(Page):
@@ -37,7 +39,7 @@ class LabelPage(Page):
         super().__init__(desk)
         self.grid: list[Tile] | None = None
         self._offers: deque[Offer] = deque(maxlen=200)  # the last one is on screen
-        self._classes: list[str] = []
+        self._shown: Stamp = None
         self._grids_passed = 0
 
     @property
@@ -53,13 +55,11 @@ class LabelPage(Page):
     @property
     def picture(self) -> bytes | None:
         while (photo := self.photo) and not self.folder.gone:
+            self._shown = stamp(photo)
             try:
-                photo.stat()  # the cache would go on showing a file that has been deleted
-                picture = self.folder.large(photo)
-            except (PhotoError, OSError) as error:
+                return self.folder.large(photo)
+            except PhotoError as error:
                 self.folder.unreadable[photo] = str(error)
-            else:
-                return picture
         return None
 
     @property
@@ -69,14 +69,16 @@ class LabelPage(Page):
         return learner.predict(self.folder.encoded(photo)) if photo and learner.classes else None
 
     @property
-    def classes(self) -> list[str]:
-        """New classes come last, so that no number key changes its meaning during the day."""
-        now = [name for name in self.project.classes if name != SOMETHING_ELSE]
-        self._classes = [name for name in dict.fromkeys(self._classes + now) if name in now]
-        return self._classes
+    def sorted_by_class(self) -> bool:
+        """Sub-folders that match no class taught so far are likelier to be farms or days."""
+        names = set(map(label_key, self.folder.subfolders))
+        known = set(map(label_key, self.project.classes))
+        return bool(names & known or (names and not self.project.learner.classes))
 
     @property
     def offered_classes(self) -> list[str]:
+        if self.folder.labelled and not self.sorted_by_class:
+            return []
         known = {label_key(name) for name in self.project.classes}
         return [name for name in self.folder.subfolders if label_key(name) not in known]
 
@@ -90,6 +92,7 @@ class LabelPage(Page):
         """Label the photo on screen. A click names its `photo`, and lapses if that has gone."""
         if offer := self._on_screen(photo):
             kept = self.folder.kept(offer.photo)
+            self.desk.keep_keys()
             self.project.label(offer.photo, name, chosen=offer.chosen, kept=kept)
             self.desk.message = self.desk.gettext(
                 "%(photo)s is labelled %(label)s.",
@@ -110,7 +113,11 @@ class LabelPage(Page):
 
     @action
     def add_class(self, name: str) -> None:
-        self.project.add_class(name)
+        self.desk.keep_keys(self.project.state.spelling(name))
+        label = self.desk.title(self.project.add_class(name))
+        self.desk.message = self.desk.gettext(
+            "%(label)s is added. Type another, or press Esc to use the number keys.", label=label
+        )
 
     @action
     def open_grid(self) -> None:
@@ -123,8 +130,8 @@ class LabelPage(Page):
             key=lambda pair: (pair[1].uncertainty_flag, -pair[1].calibrated_confidence),
         )
         tiles = [
-            Tile(photo, str(answer.prediction), sure := answer.verdict is Verdict.SINGLE, sure)
-            for photo, answer in ranked
+            Tile(p, str(answer.prediction), sure := not answer.uncertainty_flag, sure, stamp(p))
+            for p, answer in ranked
             if not answer.ood_flag
         ]
         self.grid = sorted(tiles[:GRID], key=lambda tile: tile.label)
@@ -144,6 +151,8 @@ class LabelPage(Page):
         if not self.grid or first not in (None, self.folder.name(self.grid[0].photo)):
             return
         tiles = [tile for tile in self.grid if tile.ticked and self.folder.is_waiting(tile.photo)]
+        classes = self.project.classes  # another panel may have renamed or deleted one
+        tiles = [t for t in tiles if t.label in classes and t.stamp == stamp(t.photo)]
         photos, labels = [tile.photo for tile in tiles], [tile.label for tile in tiles]
         self.project.label_many(photos, labels, chosen=Chosen.CONFIRMED)
         self.desk.message = self.desk.gettext("Suggestions accepted: %(n)s.", n=len(tiles))
@@ -151,6 +160,8 @@ class LabelPage(Page):
 
     def enter(self) -> None:
         self.grid = None  # its class names may be out of date
+        if not self.folder.waiting and not self.folder.gone:
+            self.folder.scan()
         # A second core reads the candidates from the other end.
         self.folder.read_ahead(list(islice(self._candidates(), CANDIDATES))[::-1])
 
@@ -170,7 +181,7 @@ class LabelPage(Page):
             raise InputError("No photo is waiting for a label. Open another folder.")
         if self.photo is None or name not in (None, self.folder.name(self.photo)):
             return None
-        return self._offers[-1]
+        return self._offers[-1] if name is None or self._shown == stamp(self.photo) else None
 
     def _pick(self) -> Offer | None:
         """It depends only on the folder and the project, so a reopened panel goes on alike."""

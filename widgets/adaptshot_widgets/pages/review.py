@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from adaptshot.examples import Example
+from adaptshot.examples import Example, clean_label
 from adaptshot_widgets.base import action
 from adaptshot_widgets.pages.desk import Desk, Page, Sheet
 
@@ -68,7 +68,8 @@ class ReviewPage(Page):
 
     @property
     def ticked(self) -> list[Example]:
-        return [e for e in self.project.learner.examples if e.key in self._ticked]
+        """Only those in sight: a step elsewhere can move a ticked photo off this page."""
+        return [entry.example for entry in self.sheet.items if entry.example.key in self._ticked]
 
     @action
     def show(self, name: str | None = None) -> None:
@@ -113,6 +114,7 @@ class ReviewPage(Page):
 
     @action
     def rename(self, name: str, to: str) -> None:
+        self.desk.keep_keys(clean_label(to), after=name)
         self.project.rename_class(name, to)
         self._class = self.project.state.spelling(to)
         self.desk.message = self.desk.gettext("%(old)s is now %(new)s.", old=name, new=self._class)

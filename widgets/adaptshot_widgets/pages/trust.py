@@ -10,9 +10,10 @@ from adaptshot import Prediction
 from adaptshot.conformal import TradeOff, trade_off
 from adaptshot.examples import EncodedPhoto
 from adaptshot.learner.report import CalibrationReport
+from adaptshot.project.verdicts import kind_of
 from adaptshot_widgets.base import Progress, action, figure_url
 from adaptshot_widgets.pages.desk import Desk, Page
-from adaptshot_widgets.pages.diagnose import KINDS, kind_of
+from adaptshot_widgets.pages.diagnose import KINDS
 
 SAMPLE = 200
 MISSES = range(1, 51)  # the slider's stops: lists that miss the right answer, of 100
