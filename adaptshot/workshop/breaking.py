@@ -36,7 +36,8 @@ class Outcome:
     wrong_alone: float
     flagged: float
     alarms: float  # the share of draws in which the drift alarm rose
-    drift: conformal.DriftResult  # of the first draw
+    tested: int  # items in a draw, on average; a shorter run raises fewer alarms
+    drift: conformal.DriftResult  # of the middle draw, so it agrees with most of them
     change_at: int | None  # None where the stream itself does not change
 
     def __str__(self) -> str:
@@ -89,9 +90,15 @@ class Breakage:
             if change == "new crop":
                 return "It needs photos of another crop: from_photos(photos, other_crop=folder)."
             return f"It needs the model's output for {form} photos: Probabilities(..., {form}=)."
-        if change == "new class" and len(self.data.classes) < 3:
-            return "It needs three classes, so that two are left to teach."
+        if change == "new class" and not self._can_spare_a_class:
+            return f"It needs three classes, and enough {self.data.noun}s to do without one."
         return ""
+
+    @cached_property
+    def _can_spare_a_class(self) -> bool:
+        deals = (self._deal("new class", 0, frozenset(), draw) for draw in range(self.draws))
+        sizes = np.array([(len(known.rows), len(after)) for known, _, after, _ in deals])
+        return bool(len(set(self.data.labels)) >= 3 and sizes[:, 0].all() and sizes[:, 1].any())
 
     def outcome(
         self, change: str, share: float = 1.0, *, remedies: Iterable[str] = (), target: float = 0.9
@@ -105,6 +112,7 @@ class Breakage:
         missed = answered & ~sets[np.arange(len(sets)), labels]
         alone = answered & (sets.sum(axis=1) == 1)
         steady = change == "repeats" or (change in ("blur", "dusk") and "relabel" in chosen)
+        middle = sorted(runs, key=_peak)[len(runs) // 2]
         return Outcome(
             coverage=1 - float(missed.mean()),
             set_size=conformal.evaluate_sets(sets[answered], labels[answered]).set_size,
@@ -112,8 +120,9 @@ class Breakage:
             wrong_alone=float((alone & missed).mean()),
             flagged=float(flagged.mean()),
             alarms=float(np.mean([run.drift.drifted for run in runs])),
-            drift=runs[0].drift,
-            change_at=None if steady else len(runs[0].drift.evidence) - len(runs[0].labels),
+            tested=round(len(labels) / len(runs)),
+            drift=middle.drift,
+            change_at=None if steady else len(middle.drift.evidence) - len(middle.labels),
         )
 
     def _checked(self, change: str, share: float, remedies: Iterable[str]) -> frozenset[str]:
@@ -131,8 +140,7 @@ class Breakage:
     def _run_all(self, change: str, share: float, remedies: frozenset[str]) -> list[_Run]:
         runs = []
         for draw in range(self.draws):
-            rng = np.random.default_rng([self._seed, draw])
-            known, before, after, labels = self._deal(change, share, remedies, rng)
+            known, before, after, labels = self._deal(change, share, remedies, draw)
             judged = self.data.judge(
                 known, np.append(before, after), per_class="per_class" in remedies
             )
@@ -140,10 +148,11 @@ class Breakage:
         return runs
 
     def _deal(
-        self, change: str, share: float, remedies: frozenset[str], rng: np.random.Generator
+        self, change: str, share: float, remedies: frozenset[str], draw: int
     ) -> tuple[Labelled, Ints, Ints, Ints]:
         """What is labelled, the rows before and after the change, and the labels of those after."""
         data, relabel = self.data, "relabel" in remedies
+        rng = np.random.default_rng([self._seed, draw])
         order = data.shuffled(rng)
         taught, before, rest = np.split(order, [self._count, self._count + self._before])
         known, after = data.labelled(taught), rest[: self._after]
@@ -184,6 +193,10 @@ class Breakage:
 
 def _pick(rows: Ints, share: float, rng: np.random.Generator) -> Bools:
     return np.asarray(rng.permutation(len(rows)) < round(share * len(rows)))
+
+
+def _peak(run: _Run) -> tuple[bool, float]:
+    return run.drift.drifted, run.drift.evidence.max(initial=0)
 
 
 def _run(judged: Judged, labels: Ints, draw: int) -> _Run:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from adaptshot import conformal
 from adaptshot.arrays import Bools, Floats, Ints
 from adaptshot.conformal.checks import as_shares
-from adaptshot.conformal.classes import labelled
+from adaptshot.conformal.classes import as_list, labelled
 from adaptshot.errors import InputError
 
 MOST_CALIBRATING = 1000  # rows in a draw, unless that leaves under two of a class
@@ -88,8 +88,8 @@ class Data(ABC):
 class Probabilities(Data):
     """Any model's `probabilities` (n, C), on rows that it was not trained on, and true `labels`.
 
-    `classes` names the columns. `blurred` and `dark` (n, C) are its output for the same photos
-    in those conditions, if you have it.
+    `classes` names the columns, unless a data frame's own names match the labels. `blurred` and
+    `dark` (n, C) are its output for the same photos in those conditions, if you have it.
     """
 
     noun, teaches = "row", False
@@ -103,7 +103,15 @@ class Probabilities(Data):
         blurred: ArrayLike | None = None,
         dark: ArrayLike | None = None,
     ) -> None:
-        table = as_shares(probabilities, "probabilities", 2)
+        if getattr(probabilities, "ndim", 2) == 1:
+            raise InputError(
+                "probabilities has one number a row, and it needs a column for each class. "
+                "For two classes, give np.column_stack([1 - p, p])."
+            )
+        table, labels = as_shares(probabilities, "probabilities", 2), as_list(labels, "labels")
+        headings = list(getattr(probabilities, "columns", []))
+        if classes is None and headings and set(labels) <= set(headings):
+            classes = headings
         if table.shape[1] > MOST_COLUMNS:
             raise InputError(
                 f"There are {table.shape[1]:,} columns, and the limit is {MOST_COLUMNS:,}. "
@@ -123,6 +131,9 @@ class Probabilities(Data):
                 )
         super().__init__("Your model", list(map(str, names.names)), columns, dict(forms))
         self._table = np.concatenate(tables)
+        if absent := np.setdiff1d(range(len(self.classes)), columns).tolist():
+            more = f" or {len(absent) - 1} more" if absent[1:] else ""
+            self.note = f"No row is labelled “{self.classes[absent[0]]}”{more}: that goes untested."
 
     def probabilities(self, taught: Ints, asked: Ints) -> Floats:
         return np.asarray(self._table[asked])

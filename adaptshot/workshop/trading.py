@@ -49,6 +49,7 @@ class Trial:
         by_draw = sets[np.arange(len(sets)), self.labels].reshape(DRAWS, -1).mean(axis=1)
         return {
             "coverage": report.coverage.value,
+            "noise": float(2 * by_draw.std(ddof=1) / DRAWS**0.5),  # two standard errors
             "lowest_draw": float(by_draw.min()),
             "highest_draw": float(by_draw.max()),
             "weakest_class": float(np.nanmin([each.value for each in report.by_class.values()])),

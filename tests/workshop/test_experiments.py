@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -107,13 +108,11 @@ def test_with_no_change_the_guarantee_holds_and_the_alarm_is_quiet(easy):
 @pytest.mark.parametrize(
     ("change", "share", "remedy"),
     [
-        ("blur", 1, "relabel"),
         ("dusk", 1, "relabel"),
         ("dusk", 1, "expert"),
         ("new crop", 0.5, "expert"),
         ("new crop", 0.5, "relabel"),
         ("new class", 0.25, "relabel"),
-        ("class mix", 1, "per_class"),
         ("repeats", 0.5, "count_once"),
     ],
 )
@@ -121,6 +120,46 @@ def test_each_change_breaks_the_guarantee_and_its_remedy_mends_it(easy, change, 
     broken, mended = (easy.outcome(change, share, remedies=on).coverage for on in ([], [remedy]))
     assert broken < min(0.9, mended - 0.03)
     assert mended > 0.865
+
+
+@pytest.mark.parametrize(("change", "remedy"), [("blur", "relabel"), ("class mix", "per_class")])
+def test_a_given_model_is_broken_and_mended_too(model, change, remedy):
+    probabilities, labels = model(rows=4000)  # a good encoder may hardly feel these two changes
+    breakage = workshop.Breakage(
+        workshop.Probabilities(probabilities, labels, blurred=probabilities[::-1])
+    )
+    assert breakage.outcome(change).coverage < 0.85
+    assert breakage.outcome(change, remedies=[remedy]).coverage > 0.87
+
+
+def test_the_drift_plot_agrees_with_most_draws(easy):
+    for share in SHARES:
+        outcome = easy.outcome("new class", share)
+        assert outcome.drift.drifted == (outcome.alarms >= 0.5)
+
+
+def test_the_stated_noise_is_that_between_seeds(model):
+    data = workshop.Probabilities(*model(rows=300))
+    found = [workshop.Trials(data, seed=seed).trial(5).at(0.9) for seed in range(30)]
+    spread = np.std([each["coverage"] for each in found])
+    assert np.mean([each["noise"] for each in found]) == pytest.approx(2 * spread, rel=0.3)
+
+
+@pytest.mark.parametrize("labels", [[1] * 60, [1] * 58 + [0, 2], [0, 1, 2] * 3])
+def test_a_change_that_is_offered_can_be_shown(model, labels):
+    breakage = workshop.Breakage(workshop.Probabilities(model(len(labels), 3)[0], labels))
+    for change in (each for each in CHANGES if not breakage.lacks(each)):
+        for remedies in ((), CHANGES[change]):
+            assert 0 <= breakage.outcome(change, remedies=remedies).coverage <= 1
+
+
+@pytest.mark.parametrize("names", [[3, 2, 1, 0], list("abcd")])
+def test_a_data_frames_headings_name_the_classes(model, names):
+    probabilities, labels = model()
+    frame = pd.DataFrame(probabilities, columns=names)
+    data = workshop.Probabilities(frame, pd.Series(np.array(names)[labels]))
+    assert data.labels.tolist() == labels.tolist()
+    assert workshop.Probabilities(frame.add_prefix("p"), labels).classes == list("0123")
 
 
 @pytest.mark.parametrize("change", ["blur", "dusk", "new crop"])

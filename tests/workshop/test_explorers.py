@@ -58,6 +58,35 @@ def test_a_pinned_setting_stays_while_the_other_moves():
     assert "PlantVillage" in explorer.html
 
 
+def test_other_data_keeps_the_prices_and_what_else_it_can():
+    explorer = CoverageTradeOff(score="lac", photos_per_class=30, wrong_spray=700, target=0.8)
+    before = explorer.settings
+    explorer.show_bundled("easy")
+    assert explorer.settings == before | {"photos_per_class": 10}
+
+
+def test_a_panel_says_when_there_are_too_few_rows(model):
+    explorer = CoverageTradeOff(*model(), photos_per_class=2)
+    signs = ("too few rows", "no cheaper than an expert", "{ every class }")
+    explorer.set(wrong_spray=10_000)
+    assert all(sign in explorer.html for sign in signs)
+    explorer.set(photos_per_class=50, target=0.6, wrong_spray=10)
+    assert not any(sign in explorer.html for sign in signs)
+    assert "too few" in BreakIt(*model(rows=12)).html
+
+
+def test_a_dear_mistake_leaves_the_cost_on_its_plot(model):
+    explorer = CoverageTradeOff(*model(), wrong_spray=5000)
+    cost = explorer.trial.curve.cost(wrong=5000, expert=10)[explorer.trial.curve.targets >= 0.9]
+    assert 20 < cost.max() < explorer.figure.axes[2].get_ylim()[1]
+
+
+def test_a_class_with_no_rows_is_pointed_out(model):
+    probabilities, labels = model(rows=120)
+    assert "untested" not in WhyItWorks(probabilities, labels).html
+    assert "No row is labelled “3”" in WhyItWorks(probabilities, labels % 3).html
+
+
 def test_drawing_again_keeps_the_earlier_draws_and_the_seed_repeats_them():
     explorer = WhyItWorks(draws=5)
     first = explorer.numbers["coverages"].tolist()
@@ -101,6 +130,7 @@ def test_a_refused_setting_changes_nothing(kind, refused, samples):
         ([np.full((30, 2), 0.5)], "with their labels"),
         ([np.full((30, 2), 5.0), [0, 1] * 15], "softmax"),
         ([np.full((30, 2), 0.5), ["a", "b"] * 15], "classes="),
+        ([np.full(30, 0.5), [0, 1] * 15], "column_stack"),
         ([np.full((4, 2), 0.5), [0, 1] * 2], "three of each"),
     ],
 )

@@ -11,7 +11,7 @@ from adaptshot_widgets.explorers.explorer import Explorer, Plot, Settings
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_FIGURES = ("coverage", "set_size", "alone", "wrong_alone", "flagged", "alarms")
+_FIGURES = ("coverage", "set_size", "alone", "wrong_alone", "flagged", "alarms", "tested")
 
 
 class BreakIt(Explorer):
@@ -74,7 +74,7 @@ class BreakIt(Explorer):
         return {
             "Coverage as more changes": plot("Coverage", "coverage", ("target", now["target"])),
             "Single answers as more changes": plot("Answered alone", "alone", None),
-            "The drift alarm in one draw": lambda ax: plots.drift(
+            "The drift alarm in a typical draw": lambda ax: plots.drift(
                 current.drift, change_at=current.change_at, ax=ax
             ),
         }

@@ -34,6 +34,7 @@ class Explorer(Panel):
     template: ClassVar[str]
     plot_size: ClassVar[tuple[float, float]]
     first_bundled: ClassVar[str] = "field"
+    limited_by_data: ClassVar[tuple[str, ...]] = ()  # settings that start afresh with other data
     _settings: Settings
     _numbers: dict[str, Any]
 
@@ -52,8 +53,7 @@ class Explorer(Panel):
         with without_traceback():
             if data is None and labels is None:
                 data = workshop.bundled(self.first_bundled)
-            self._use(_as_data(data, labels, classes))
-            self.set(**settings)
+            self._use(_as_data(data, labels, classes), settings)
 
     def begin(self, seed: int) -> Settings:
         """Set up the experiment on `self.data`, and give the first settings."""
@@ -96,7 +96,8 @@ class Explorer(Panel):
 
     @action
     def show_bundled(self, name: str) -> None:
-        self._use(workshop.bundled(name))
+        kept = {key: now for key, now in self._settings.items() if key not in self.limited_by_data}
+        self._use(workshop.bundled(name), kept)
 
     def picture(self, figure: "Figure") -> str:
         return figure_url(figure)
@@ -124,10 +125,10 @@ class Explorer(Panel):
             )
         )
 
-    def _use(self, data: workshop.Data) -> None:
+    def _use(self, data: workshop.Data, settings: Settings) -> None:
         self.data = data
         self._settings = self.begin(self._seed)
-        self._numbers = self.measure(self._settings)
+        self.set(**settings)
 
 
 def _as_data(data: Any, labels: Any, classes: Any) -> workshop.Data:

@@ -27,6 +27,7 @@ class CoverageTradeOff(Explorer):
     """
 
     template, plot_size = "trade_off.html", (3.3, 2.5)
+    limited_by_data = ("photos_per_class",)
     score_names = SCORES
 
     def begin(self, seed: int) -> Settings:
@@ -111,7 +112,7 @@ class CoverageTradeOff(Explorer):
         # Many classes would flatten the curve, so the scale ends at a power of four above it.
         room = 4 ** math.ceil(math.log(max(2 * self._numbers["set_size"], 16), 4))
         largest = min(len(self.data.classes), room)
-        dearest = 2 * prices["expert"] or prices["wrong"] or 1
+        dearest = prices["expert"] + max(prices["expert"], prices["wrong"] / 5) or 1
         return {
             "Coverage at each target": plot(
                 "Coverage", lambda curve: curve.coverage, ("target", targets), (0.4, 1)

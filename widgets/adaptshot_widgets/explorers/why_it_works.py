@@ -19,6 +19,7 @@ class WhyItWorks(Explorer):
     """
 
     template, plot_size = "why_it_works.html", (4.95, 2.6)
+    limited_by_data = ("n",)
     most_draws = MOST_DRAWS
 
     def begin(self, seed: int) -> Settings:
