@@ -43,6 +43,25 @@ WhyItWorks.draw = action(lambda self, times=1: times / 0)
     ),
 }
 
+# Mistakes that participants make, by notebook.
+MISTAKES = {
+    "03": [
+        "check_fewest(20)",
+        "check_p((known >= guesses[n:, :, None]).sum(axis=2) / n)",
+        "check_p(p)",
+        "check_p(0.9)",
+    ],
+    "04": [
+        "check_wrong(found['wrong_alone'])",
+        "check_wrong(1 - found['coverage'])",
+        "check_wrong('29%')",
+        "check_count(2)",
+    ],
+    "05": ["check_quiet('dusk')", "check_remedy('expert')", "check_remedy('per class')"],
+    "06": ["check_careful(sets)", *(f"check_rows({rows})" for rows in (0, 5, 100, 300.5, 5000))],
+    "07": ["check_gain(0)", "check_gain(1)", "check_ready(sample_queries())", "check_ready(small)"],
+}
+
 
 def code_cells(path):
     cells = json.loads(path.read_text(encoding="utf-8"))["cells"]
@@ -81,6 +100,17 @@ def test_every_solution_passes_its_check(path):
     solved = [printed(outputs) for source, outputs in code_cells(path) if "# Solution" in source]
     assert solved
     assert all(answer.startswith("Right") for answer in solved)
+
+
+@pytest.mark.parametrize("number", MISTAKES)
+def test_every_check_turns_down_a_wrong_answer(number):
+    (path,), names = FOLDER.glob(f"{number}_*.ipynb"), {}
+    for source, _ in code_cells(path):
+        exec(source, names)
+    tried = {mistake.partition("(")[0] for mistake in MISTAKES[number]}
+    assert tried == {name for name in names if name.startswith("check_")} - {"check_environment"}
+    for mistake in MISTAKES[number]:
+        assert eval(mistake, names).startswith("Not yet"), mistake
 
 
 @pytest.mark.parametrize("name", FAULTS)
