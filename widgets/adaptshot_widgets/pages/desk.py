@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from adaptshot.examples import ClassNote
 from adaptshot.language import translations
 from adaptshot.project import DEFAULT_NAME, Project
 from adaptshot.project.verdicts import SOMETHING_ELSE, class_title, is_something_else
@@ -47,7 +48,7 @@ class Desk:
         return translations(self.language).gettext(text) % values
 
     def title(self, label: str) -> str:
-        return class_title(label, self.project.note(label), self.language)
+        return class_title(label, self.project.state.notes.get(label, ClassNote()), self.language)
 
     @property
     def choices(self) -> list[str]:

@@ -5,10 +5,11 @@ import random
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from adaptshot.errors import PhotoError
 from adaptshot.photos import find_photos, to_jpeg
@@ -46,7 +47,7 @@ class Folder:
         self.large = _cached(48, partial(to_jpeg, longest=LARGE))
         self.small = _cached(96, partial(to_jpeg, longest=SMALL))
         self._project = project
-        self._reading: list[Future[Any]] = []
+        self._reading: object = None  # the latest plan to read ahead; older ones stop
         self.scan()
 
     def scan(self) -> None:
@@ -123,13 +124,20 @@ class Folder:
 
     def read_ahead(self, photos: list[Path], *, on_screen: Path | None = None) -> None:
         """Fill the caches while the user looks. A failure comes again when the photo is needed."""
-        for earlier in self._reading:
-            earlier.cancel()
-        self._reading = []
-        if on_screen:  # on two cores, the browser needs both to show it first
-            self._reading = [_reader.submit(time.sleep, 0.06), _reader.submit(self.kept, on_screen)]
-        self._reading += [_reader.submit(self.encoded, photo) for photo in photos]
-        self._reading += [_reader.submit(self.large, photo) for photo in photos]
+        steps: list[tuple[Callable[[Path], object], Path]]
+        steps = [(read, photo) for read in (self.encoded, self.large) for photo in photos]
+        self._reading = steps = [(self.kept, on_screen), *steps] if on_screen else steps
+
+        def work() -> None:
+            if on_screen and self._reading is steps:
+                time.sleep(0.06)  # on two cores, the browser needs both to show it first
+            for read, photo in steps:
+                if self._reading is not steps:
+                    return
+                with suppress(PhotoError):
+                    read(photo)
+
+        _reader.submit(work)
 
     def name(self, photo: Path) -> str:
         """With its sub-folder, and fit to be shown whatever bytes the disk's name holds."""
