@@ -19,7 +19,7 @@ def test_the_quickstart_runs_learns_from_a_click_and_shows_a_prediction_set(
 
     page.locator(".jp-CodeCell", has_text="bench = Workbench()").evaluate("c => c.scrollIntoView()")
     panel = page.locator(".bench")
-    expect(panel).to_contain_text("The last step is undone")  # by the cell below it
+    expect(panel).to_contain_text("is no longer labelled")  # by the cell below it
     expect(page.locator(".jp-InputPrompt", has_text="[*]")).to_have_count(0)
     assert not page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count()
 
@@ -38,7 +38,7 @@ def test_the_quickstart_runs_learns_from_a_click_and_shows_a_prediction_set(
     expect(button).to_contain_text("5 photos")
     button.dispatch_event("click", {"detail": 2})
     panel.get_by_role("button", name="Undo").click()
-    expect(panel).to_contain_text("The last step is undone")
+    expect(panel).to_contain_text("is no longer labelled")
     expect(button).to_contain_text("4 photos")
 
     panel.get_by_role("tab", name="Trust").click()

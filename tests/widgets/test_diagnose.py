@@ -79,6 +79,7 @@ def test_ticked_leaves_get_one_answer_and_are_labelled_as_one_plant(screen, benc
     diagnose.pick(2)
     screen(bench).click("Diagnose the ticked leaves (2)")
     assert diagnose.card.prediction == bench.project.learner.predict_plant(sample_queries()[1:3])
+    assert all(f'alt="{leaf.name}"' in bench.html for leaf in diagnose.card.photos)
     diagnose.correct("rust")
     groups = [e.group for e in bench.project.learner.examples if e.label == "rust"]
     assert groups[0] == groups[1] != ""

@@ -101,6 +101,8 @@ def test_every_tab_draws_from_the_first_label_on(today):
         for tab in bench.tabs:
             bench.show(tab)
             assert f'data-id="{tab}"' in bench.html
+        bench.show("trust")
+        assert ("recognised" in bench.html) == (name == "something else")
 
 
 def test_a_ticked_photo_that_another_step_moved_off_the_page_is_not_removed(screen, bench):

@@ -174,8 +174,9 @@ class DiagnosePage(Page):
         # The leaves of one plant are no independent witnesses, so they form a group.
         group = f"plant {self.project.learner.keep(leaves[0]).id}" if leaves[1:] else ""
         self.project.label_many(leaves, [name] * len(leaves), group=group)
+        label = self.project.state.spelling(name)
         self.desk.message = self.desk.gettext(
-            "%(photo)s is labelled %(label)s.", photo=first, label=self.desk.title(name)
+            "%(photo)s is labelled %(label)s.", photo=first, label=self.desk.title(label)
         )
 
     @action

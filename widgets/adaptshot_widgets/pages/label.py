@@ -9,6 +9,7 @@ from pathlib import Path
 from adaptshot import Prediction
 from adaptshot.errors import InputError, PhotoError
 from adaptshot.examples import Chosen, label_key
+from adaptshot.project.verdicts import is_something_else
 from adaptshot_widgets.base import action
 from adaptshot_widgets.pages.desk import Desk, Page
 from adaptshot_widgets.pages.folder import Stamp, stamp
@@ -73,7 +74,8 @@ class LabelPage(Page):
         """Sub-folders that match no class taught so far are likelier to be farms or days."""
         names = set(map(label_key, self.folder.subfolders))
         known = set(map(label_key, self.project.classes))
-        return bool(names & known or (names and not self.project.learner.classes))
+        untaught = all(map(is_something_else, self.project.learner.classes))
+        return bool(names & known or (names and untaught))
 
     @property
     def offered_classes(self) -> list[str]:
