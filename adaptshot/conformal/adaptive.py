@@ -37,7 +37,7 @@ class AdaptiveConformal:
     ) -> tuple[Bools, Floats]:
         """Predict and update for each row (t, C) in turn. Returns the sets and their levels."""
         table = as_shares(p_values, "p_values", 2)
-        _, columns = labelled(table, "p_values", labels, classes)
+        _, columns = labelled(table, "p_values", labels, classes, p_values)
         levels = np.empty(len(table))
         for row, true in enumerate(table[np.arange(len(table)), columns]):
             levels[row] = self.level

@@ -64,8 +64,14 @@ class Classes:
             raise InputError(f"{name} lacks {missing}. Give a number for every class.")
         return spread
 
-    def check_columns(self, table: Floats) -> None:
-        """Refuse the output of another model."""
+    def check_columns(self, table: Floats | Bools, given: object) -> None:
+        """Refuse the output of another model, or a data frame `given` in another order."""
+        headings = list(getattr(given, "columns", self.names))
+        if headings != self.names and set(headings) == set(self.names):
+            raise InputError(
+                f"The columns are in the order {headings}, but the classes are {self.names}. "
+                "Put the columns in that order, or pass classes= in theirs."
+            )
         if table.shape[1] != len(self.names):
             raise InputError(
                 f"These rows have {table.shape[1]} columns, but the calibration rows had "
@@ -74,10 +80,18 @@ class Classes:
 
 
 def labelled(
-    table: Floats | Bools, name: str, labels: Iterable[Any], classes: Iterable[Any] | None
+    table: Floats | Bools,
+    name: str,
+    labels: Iterable[Any],
+    classes: Iterable[Any] | None,
+    given: object,
 ) -> tuple[Classes, Ints]:
-    """The classes of `table` (n, C), and the column of each of its n true `labels`."""
+    """The classes of `table` (n, C), and the column of each of its n true `labels`.
+
+    `given` is what the caller passed, before it became `table`.
+    """
     names = Classes(classes, table.shape[1])
+    names.check_columns(table, given)
     columns = names.columns(labels)
     check_same_length(**{name: table, "labels": columns})
     return names, columns

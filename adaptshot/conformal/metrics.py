@@ -46,7 +46,7 @@ def evaluate_sets(
 ) -> SetReport:
     """Compare `sets` (m, C) with the true `labels` (m,). Intervals take rows as independent."""
     table = as_flags(sets, "sets", 2)
-    names, columns = labelled(table, "sets", labels, classes)
+    names, columns = labelled(table, "sets", labels, classes, sets)
     covered, sizes = table[np.arange(len(table)), columns], table.sum(axis=1)
     by_size = _shares(covered, sizes, table.shape[1] + 1)
     members = {} if groups is None else rows_by_group(groups, table)
@@ -89,7 +89,7 @@ def trade_off(
 ) -> TradeOff:
     """Measure the sets `p_values > α` at each of `alphas`: by default, targets of 50% to 99%."""
     table = as_shares(p_values, "p_values", 2)
-    _, columns = labelled(table, "p_values", labels, classes)
+    _, columns = labelled(table, "p_values", labels, classes, p_values)
     if not len(table) or table.shape[1] < 2:
         raise InputError(f"p_values has shape {table.shape}. Give a row or more, and two classes.")
     levels = np.arange(50, 0, -1) / 100 if alphas is None else as_shares(alphas, "alphas", 1)

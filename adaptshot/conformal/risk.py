@@ -29,7 +29,7 @@ class RiskControl:
     def calibrate(self, probabilities: ArrayLike, labels: Iterable[Any]) -> Self:
         """Learn from `probabilities` (n, C) and true `labels` (n,) that the model has not seen."""
         table = as_shares(probabilities, "probabilities", 2)
-        classes, columns = labelled(table, "probabilities", labels, self._names)
+        classes, columns = labelled(table, "probabilities", labels, self._names, probabilities)
         costs = classes.spread(self._given, "costs", 1.0)
         if not costs.any():
             raise InputError("Every cost is 0, so there is no risk to control. Raise at least one.")
@@ -47,7 +47,7 @@ class RiskControl:
         if not isinstance(risk, Real) or not 0 < float(risk) < math.inf:
             raise InputError(f"risk is {risk!r}, but it must be an average cost above 0.")
         table = as_shares(probabilities, "probabilities", 2)
-        self._classes.check_columns(table)
+        self._classes.check_columns(table, probabilities)
         # What the misses would have cost, had the line been drawn just short of this label.
         missed = self._ranking.stranger(-self._costs * table, own=0.0) + self._costs
         return exceeds(missed / (self._rows + 1), risk / self._unit)

@@ -66,7 +66,7 @@ class SplitConformal:
         With `groups` (n,), such as the farm or the phone, the guarantee holds within each group.
         """
         scores, _ = self._scored(outputs, stage=0)
-        classes, columns = labelled(scores, "outputs", labels, self._names)
+        classes, columns = labelled(scores, "outputs", labels, self._names, outputs)
         if not len(scores):
             raise InputError("There are no calibration rows. Give at least one.")
         if groups is not None and self._class_mix is not None:
@@ -135,7 +135,7 @@ class SplitConformal:
         if not self._rankings:
             raise InputError("Nothing is calibrated yet. Call calibrate(outputs, labels) first.")
         scores, draws = self._scored(outputs, stage=1)
-        self._classes.check_columns(scores)
+        self._classes.check_columns(scores, outputs)
         return scores, draws
 
     def _scored(self, outputs: ArrayLike, *, stage: int) -> tuple[Floats, Floats | None]:

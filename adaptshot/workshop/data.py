@@ -117,7 +117,7 @@ class Probabilities(Data):
                 f"There are {table.shape[1]:,} columns, and the limit is {MOST_COLUMNS:,}. "
                 "Give a row for each item and a column for each class."
             )
-        names, columns = labelled(table, "probabilities", labels, classes)
+        names, columns = labelled(table, "probabilities", labels, classes, probabilities)
         tables, forms = [table], {}
         for form, given in {"blurred": blurred, "dark": dark}.items():
             if given is None:

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas
 import pytest
 
 from adaptshot import conformal as c
@@ -87,3 +88,14 @@ def test_a_refused_calibration_leaves_the_last_one_in_place():
     with pytest.raises(InputError):
         model.calibrate([[0.1, 0.1, 0.8]], [0], groups=["a", "b"])
     assert np.array_equal(model.p_values(ROWS), before)
+
+
+def test_a_data_frame_in_another_order_than_the_classes_is_refused():
+    frame = pandas.DataFrame([[0.9, 0.1], [0.2, 0.8]], columns=["rust", "blight"])
+    split = SplitConformal(classes=["rust", "blight"]).calibrate(frame, ["rust", "blight"])
+    with pytest.raises(InputError, match="in the order"):
+        split.p_values(frame[["blight", "rust"]])
+    with pytest.raises(InputError, match="in the order"):
+        SplitConformal().calibrate(frame.set_axis([1, 0], axis=1), [1, 0])
+    with pytest.raises(InputError, match="is a set"):
+        SplitConformal(classes={"rust", "blight"}).calibrate(frame, ["rust", "blight"])
