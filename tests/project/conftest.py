@@ -49,6 +49,6 @@ def phone_photo(tmp_path):
     path = tmp_path / "today" / "Kisumu" / "farm 3" / "IMG_1.jpg"
     path.parent.mkdir(parents=True)
     with Image.open(sample_images()[0][0]) as image:
-        image.transpose(Image.Transpose.ROTATE_90).save(path, exif=exif)
+        image.crop((60, 0, 256, 196)).transpose(Image.Transpose.ROTATE_90).save(path, exif=exif)
     assert b"SECRET-PLACE" in path.read_bytes()
     return path
