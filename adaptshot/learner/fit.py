@@ -14,7 +14,7 @@ from adaptshot.examples import Collection
 from adaptshot.learner.habits import roles
 from adaptshot.learner.left_out import joined_margins, margins
 from adaptshot.learner.regression import Regression
-from adaptshot.learner.temperature import fit_temperature, softmax
+from adaptshot.learner.temperature import default_temperature, fit_temperature, softmax
 
 _TIE = 1e-9  # scores this close differ only by rounding, and a tie keeps the label
 _NOVEL = 0.05
@@ -64,8 +64,10 @@ class Fit:
         some = np.flatnonzero(self._roles.weights)
         self._calibrating = self._rows(some), self.labels[some], self._roles.weights[some]
 
+        few = np.stack([example.photo.features[0] for example in examples.taught[:50]])
+        default = default_temperature(few, self.labels[:50], self.leaves, encoder.temperature)
         (outputs, _), labels = self.left_out(self.checkable), self.labels[self.checkable]
-        self.temperature = fit_temperature(outputs, labels, self.leaves, encoder.temperature)
+        self.temperature = fit_temperature(outputs, labels, self.leaves, default)
 
     @cached_property
     def checkable(self) -> Ints:
