@@ -33,8 +33,8 @@ Classes: TypeAlias = dict[str, list[Image.Image]]
 LABORATORY, UNDERGROWTH = "plantvillage", "deepweeds"  # also the sources of cut-outs and scenes
 FIELD_SETS = ("banana_lsd", "banana_mafi", "chilli", "rice")
 STEPS = 1000
-# Fitted on sets that were left out: `python -m adaptshot.training --leave-out` prints it.
-TEMPERATURE = 0.13
+# The best on sets left out of training, as `--leave-out chilli rice` prints it.
+TEMPERATURE = 0.141
 
 # Leaves without spots, on which to draw.
 _UNSPOTTED = ("healthy", "huanglongbing", "virus")
