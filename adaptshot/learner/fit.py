@@ -52,11 +52,10 @@ class Fit:
         self._groups = np.array(examples.groups)
         self._roles = roles(examples, encoder)
         self.class_weights = np.bincount(self.labels, self._roles.weights)
-        pairs = set(zip(self.labels.tolist(), examples.groups, strict=True))
-        self.leaves = np.bincount([label for label, _ in pairs])  # distinct ones, by class
 
         everything = np.arange(len(self.labels))
         self._tested = np.flatnonzero(self._roles.shapes_sets)
+        self.leaves = self._leaves(everything)
         self.whole: Regression = self._regression(everything, earlier.whole if earlier else None)
         self.tested: Regression = self.whole
         if len(self._tested) < len(everything):
@@ -76,8 +75,9 @@ class Fit:
 
     @cached_property
     def thin(self) -> list[int]:
-        """The classes with far fewer leaves than another."""
-        return [int(y) for y in np.flatnonzero(self.leaves < _THIN_SHARE * self.leaves.max())]
+        """The classes with far fewer leaves than another, among those that shape the sets."""
+        leaves = self._leaves(self._tested)
+        return [int(y) for y in np.flatnonzero(leaves < _THIN_SHARE * leaves.max())]
 
     @cached_property
     def wanted(self) -> dict[str, int]:
@@ -130,6 +130,13 @@ class Fit:
             outputs, _ = self.left_out(self._tested[self.labels[self._tested] == y])
             levels[y] = _THIN_HINT * outputs[:, y].mean() if len(outputs) else -np.inf
         return levels
+
+    def _leaves(self, examples: Ints) -> Ints:
+        """How many groups of these examples each class has: a leaf's burst is one."""
+        pairs = set(
+            zip(self.labels[examples].tolist(), self._groups[examples].tolist(), strict=True)
+        )
+        return np.bincount([label for label, _ in pairs], minlength=len(self.classes))
 
     def _rows(self, examples: Ints) -> Ints:
         return np.asarray(self.tested.rows[np.searchsorted(self._tested, examples)])
