@@ -49,7 +49,7 @@ def main(photos: Path) -> None:
         others = [p for folder in folders for p in find_photos(folder)[:OTHERS_FROM_EACH_FOLDER]]
         made = photo_set(
             name,
-            collect(encoder, labels, labels.values(), None, None),
+            collect(encoder, list(labels), labels.values(), None, None),
             collect(encoder, others, ["other"] * len(others), None, None),
             encoder,
         )
