@@ -200,7 +200,7 @@ def test_another_notebooks_labels_show_when_a_tab_is_opened(bench):
 
 def test_clicks_create_no_widgets_and_closing_leaves_none(bench, today):
     def widgets():
-        return sum(isinstance(each, Widget) and bool(each.comm) for each in gc.get_objects())
+        return sum(issubclass(type(each), Widget) and bool(each.comm) for each in gc.get_objects())
 
     before = widgets()
     panel = Label(today)
