@@ -1,4 +1,4 @@
-"""Names for the array types that the package passes around."""
+"""The array types that the package passes around, and their dot products."""
 
 from typing import Any, TypeAlias
 
@@ -10,3 +10,16 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Pixels: TypeAlias = NDArray[np.uint8]
 Features: TypeAlias = NDArray[np.int16]
+
+_FEW_PAIRS = 8192
+
+
+def products(rows: Floats, others: Floats) -> Floats:
+    """`rows @ others.T`.
+
+    A matrix product wakes BLAS's threads, which then spin for a while on the cores that read
+    photos. That made a folder 40% slower, so a few pairs are multiplied one by one.
+    """
+    if len(rows) * len(others) > _FEW_PAIRS:
+        return rows @ others.T
+    return np.asarray(np.vecdot(rows[:, None], others))

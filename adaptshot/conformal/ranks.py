@@ -46,8 +46,12 @@ def p_values(
             f"calibration has shape {known.shape}, so scores needs {known.shape[1]} entries, "
             f"but it has shape {new.shape}."
         )
-    weights = np.ones(len(known)) if weights is None else weights
-    return np.asarray((weights @ (known >= new) + 1) / (weights.sum() + 1))
+    return by_column(known, new, np.ones(len(known)) if weights is None else weights)
+
+
+def by_column(calibration: Floats, scores: Floats, weights: Floats) -> Floats:
+    """`p_values` without its checks, for `calibration` (n, k) and `scores` (k,)."""
+    return np.asarray((weights @ (calibration >= scores) + 1) / (weights.sum() + 1))
 
 
 def passes(p: ArrayLike, alpha: float) -> Bools:

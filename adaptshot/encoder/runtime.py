@@ -17,6 +17,13 @@ onnxruntime.disable_telemetry_events()  # in case the host program imported it f
 
 CUDA = "CUDAExecutionProvider"
 CPU = "CPUExecutionProvider"
+# Passes that take a sixth of the time to open an encoder, and do not make it faster.
+_NEEDLESS = [
+    "CommonSubexpressionElimination",
+    "DoubleQDQPairsRemover",
+    "EnsureUniqueDQForNodeUnit",
+    "GeluFusionL2",
+]
 HOW_TO_GET_CUDA = "pip uninstall onnxruntime, then pip install onnxruntime-gpu[cuda,cudnn]"
 
 
@@ -91,4 +98,6 @@ def _session(model: bytes | Path, providers: list[Any]) -> Any:
     options.inter_op_num_threads = 1
     options.enable_mem_pattern = False  # saves 2 MB a thread, and costs no time
     options.log_severity_level = 3
-    return onnxruntime.InferenceSession(model, options, providers=providers)
+    return onnxruntime.InferenceSession(
+        model, options, providers=providers, disabled_optimizers=_NEEDLESS
+    )

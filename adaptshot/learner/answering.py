@@ -16,7 +16,7 @@ _LEAVES_AT_ONCE = 8
 
 
 def support_of(fit: Fit, per_class: bool) -> Support:
-    calibrating = dict(zip(fit.classes, fit.class_weights.round(9).tolist(), strict=True))
+    calibrating = dict(zip(fit.classes, fit.class_weights, strict=True))
     return Support(calibrating, per_class, fit.wanted, fit.examples.set_aside)
 
 
@@ -26,7 +26,7 @@ def answer(
     """One prediction for each row of features (q, d)."""
     evidence = fit.judge(features, per_class=per_class)
     support = support_of(fit, per_class)
-    novel = is_novel(evidence.novelty_p, fit.class_weights.sum())
+    novel = is_novel(evidence.novelty_p, sum(fit.class_weights))
     results = []
     rows = zip(evidence.probabilities.tolist(), evidence.p_values.tolist(), strict=True)
     for (chances, p), unlike, name in zip(rows, novel.tolist(), names, strict=True):

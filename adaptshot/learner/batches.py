@@ -45,7 +45,7 @@ def in_batches(
         stack.callback(lambda: [future.cancel() for _, future in pending])
         sent = 0
         while True:
-            batch = list(islice(waiting, min(largest, 1 + sent // (4 * encoder.threads))))
+            batch = list(islice(waiting, min(largest, 1 + sent // (16 * encoder.threads))))
             if batch:
                 pending.append(
                     (batch, pool.submit(each, work, encoder, batch) if pool else Future())

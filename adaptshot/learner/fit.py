@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from adaptshot.arrays import Bools, Features, Floats, Ints
-from adaptshot.conformal import p_values
-from adaptshot.conformal.ranks import exceeds
+from adaptshot.conformal.ranks import by_column, exceeds
 from adaptshot.encoder import Encoder
 from adaptshot.examples import Collection
 from adaptshot.learner.habits import roles
@@ -17,6 +16,7 @@ from adaptshot.learner.regression import Regression
 from adaptshot.learner.temperature import default_temperature, fit_temperature, softmax
 
 _TIE = 1e-9  # scores this close differ only by rounding, and a tie keeps the label
+_A_FEW = 50  # examples are enough to tell how alike the classes look
 _NOVEL = 0.05
 _THIN_SHARE = 0.6  # of the largest class's leaves
 _ENOUGH_LEAVES = 10  # no more are asked for
@@ -51,7 +51,7 @@ class Fit:
         self.labels = np.array([number[example.label] for example in examples.taught])
         self._groups = np.array(examples.groups)
         self._roles = roles(examples, encoder)
-        self.class_weights = np.bincount(self.labels, self._roles.weights)
+        self.class_weights = np.bincount(self.labels, self._roles.weights).round(9).tolist()
 
         everything = np.arange(len(self.labels))
         self._tested = np.flatnonzero(self._roles.shapes_sets)
@@ -63,8 +63,8 @@ class Fit:
         some = np.flatnonzero(self._roles.weights)
         self._calibrating = self._rows(some), self.labels[some], self._roles.weights[some]
 
-        few = np.stack([example.photo.features[0] for example in examples.taught[:50]])
-        default = default_temperature(few, self.labels[:50], self.leaves, encoder.temperature)
+        few = np.stack([example.photo.features[0] for example in examples.taught[:_A_FEW]])
+        default = default_temperature(few, self.labels[:_A_FEW], self.leaves, encoder.temperature)
         (outputs, _), labels = self.left_out(self.checkable), self.labels[self.checkable]
         self.temperature = fit_temperature(outputs, labels, self.leaves, default)
 
@@ -114,11 +114,11 @@ class Fit:
         own = margins(outputs) - _TIE
 
         def own_test(y: int) -> Floats:
-            return p_values(scores[labels == y, :, y], own[:, y], weights=weights[labels == y])
+            return by_column(scores[labels == y, :, y], own[:, y], weights[labels == y])
 
-        pooled = p_values(scores.reshape(len(rows), own.size), own.ravel(), weights=weights)
+        pooled = by_column(scores.reshape(len(rows), own.size), own.ravel(), weights)
         p = self.combined(outputs, pooled.reshape(own.shape), own_test, per_class)
-        novelty_p = p_values(variances[:, rows].T, variance - _TIE, weights=weights)
+        novelty_p = by_column(variances[:, rows].T, variance - _TIE, weights)
         if self.whole is not self.tested:
             outputs = self.whole.outputs(queries)
         return Evidence(softmax(outputs, self.temperature), p, novelty_p)

@@ -43,17 +43,18 @@ def encode(encoder: Encoder, photo: AnyPhoto) -> EncodedPhoto:
 
 
 def keep(encoder: Encoder, photo: AnyPhoto, pool: Executor | None = None) -> KeptPhoto:
-    """A `pool` encodes the extra views meanwhile. Another encoder's photo is encoded again."""
+    """Another encoder's photo is encoded again, from its working copy."""
     if isinstance(photo, KeptPhoto):
         if photo.encoder == encoder.identity:
             return photo
-        features = [encoder.features(view) for view in _views(_pixels(encoder, photo.working_copy))]
-        return replace(photo, features=np.stack(features), encoder=encoder.identity)
+        pixels = _pixels(encoder, photo.working_copy)
+        features = np.stack([encoder.features(pixels), _turned(encoder, pixels)])
+        return replace(photo, features=features, encoder=encoder.identity)
     if isinstance(photo, EncodedPhoto):
         raise PhotoError(f"To label {photo.name}, give the photo itself or `learner.keep(photo)`.")
     image = read_photo(photo, size=encoder.size)
-    pixels, *extra = _views(to_square(image, encoder.size))
-    extra_features = (pool.map if pool else map)(encoder.features, extra)
+    pixels = to_square(image, encoder.size)
+    turned = (pool.map if pool else map)(_turned, [encoder], [pixels])  # meanwhile, with a pool
     working_copy = to_jpeg(image, longest=WORKING_COPY_PIXELS)
     path = Path(photo).expanduser().absolute() if isinstance(photo, str | os.PathLike) else None
     return KeptPhoto(
@@ -61,10 +62,10 @@ def keep(encoder: Encoder, photo: AnyPhoto, pool: Executor | None = None) -> Kep
         name=name_of(path),
         folder=name_of(path and path.parent),
         file_size=path.stat().st_size if path else 0,
-        taken=date_taken(photo),
+        taken=date_taken(image),
         working_copy=working_copy,
         **_measured(encoder, pixels),
-        features=np.stack([encoder.features(pixels), *extra_features]),
+        features=np.stack([encoder.features(pixels), *turned]),
     )
 
 
@@ -72,9 +73,11 @@ def _pixels(encoder: Encoder, photo: Photo) -> Pixels:
     return to_square(read_photo(photo, size=encoder.size), encoder.size)
 
 
-def _views(pixels: Pixels) -> list[Pixels]:
+def _turned(encoder: Encoder, pixels: Pixels) -> Features:
     """A labelled photo also teaches turned, since a leaf has no right way up."""
-    return [pixels, np.asarray(Image.fromarray(pixels).transpose(Image.Transpose.ROTATE_90))]
+    return encoder.features(
+        np.asarray(Image.fromarray(pixels).transpose(Image.Transpose.ROTATE_90))
+    )
 
 
 def _measured(encoder: Encoder, pixels: Pixels) -> dict[str, Any]:

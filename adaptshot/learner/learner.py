@@ -1,11 +1,13 @@
 """The learner: examples in, honest answers out."""
 
+from __future__ import annotations
+
 import threading
 import warnings
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 
@@ -25,12 +27,7 @@ from adaptshot.examples import (
 from adaptshot.learner import (
     answering,
     batches,
-    conditions,
-    explain,
     intake,
-    report,
-    suggest,
-    suspects,
     teaching,
 )
 from adaptshot.learner.arguments import Place, check_switch, group_name, photos_in, several
@@ -38,9 +35,12 @@ from adaptshot.learner.display import counted, coverage_target, html_table
 from adaptshot.learner.fit import Fit
 from adaptshot.learner.intake import AnyPhoto
 from adaptshot.learner.prediction import Prediction
-from adaptshot.learner.suspects import Suspect
 from adaptshot.learner.teaching import Progress
 from adaptshot.photos import Photo, find_labelled, name_of
+
+# What teaching and answering do not need is imported by its method, for a quicker first answer.
+if TYPE_CHECKING:
+    from adaptshot.learner import explain, report, suggest, suspects
 
 SAVED_OPTIONS = ("conformal_alpha", "per_class")
 
@@ -188,6 +188,8 @@ class FewShotLearner:
         self, photos: Iterable[AnyPhoto] | Place, n: int = 1, *, seed: int = 0
     ) -> list[suggest.Suggestion]:
         """Up to `n` photos to label next, leaving out broken ones and repeats of labelled ones."""
+        from adaptshot.learner import suggest
+
         return suggest.suggest(
             list(photos_in(photos)),
             check_count(n, "n"),
@@ -245,14 +247,20 @@ class FewShotLearner:
 
     def explain(self, photo: Photo) -> explain.Explanation:
         """A heat map of what decided the top label, and the most similar labelled photos."""
+        from adaptshot.learner import explain
+
         return explain.explain(self._fitted(), self._encoder, photo)
 
     def similar(self, photo: AnyPhoto, n: int = 3) -> list[Example]:
+        from adaptshot.learner import explain
+
         features = intake.features_of(self._encoder, photo)
         return explain.similar(self._fitted(), features, check_count(n, "n"))
 
     def retake_reason(self, photo: AnyPhoto) -> Literal["dark", "blurred"] | None:
         """Whether the photo is much darker or more blurred than the labelled ones."""
+        from adaptshot.learner import conditions
+
         return conditions.retake_reason(self._fitted(), self.encode(photo))
 
     def drift(
@@ -262,19 +270,25 @@ class FewShotLearner:
 
         Pass `shuffle=False` only for photos in an order of arrival that is itself random.
         """
+        from adaptshot.learner import conditions
+
         read = (p for p in self.encode_stream(photos) if not isinstance(p, PhotoError))
         return conditions.drift(
             self._fitted(), read, shuffle=shuffle, seed=check_count(seed, "seed")
         )
 
     def calibration_report(self) -> report.CalibrationReport:
+        from adaptshot.learner import report
+
         fit = self._fitted()
         return report.CalibrationReport.of(
             fit, self._alpha, answering.support_of(fit, self.per_class)
         )
 
-    def suspects(self) -> list[Suspect]:
+    def suspects(self) -> list[suspects.Suspect]:
         """The examples, those with the likeliest wrong label first."""
+        from adaptshot.learner import suspects
+
         return suspects.suspects(self._fit) if self._fit else []
 
     # Reading photos once, to use them many times
@@ -299,7 +313,7 @@ class FewShotLearner:
 
     def save(self, path: Place, *, replace: bool = False) -> None:
         """Without `replace`, it refuses to discard a project's labels that it has never had."""
-        from adaptshot.examples import store  # SQLite is a cost that answering need not pay
+        from adaptshot.examples import store
 
         saved = self.to_saved()
         store.save(path, saved, known=None if replace else self.origin)

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adaptshot.arrays import Features, Floats
+from adaptshot.arrays import Features, Floats, products
 from adaptshot.encoder import FEATURE_SCALE
 
 PENALTY = 0.03
 _BLOCK = 256
 
 
-def _kernel(products: Floats) -> Floats:
+def _kernel(dots: Floats) -> Floats:
     """exp(x·x' − 1) + 1, in float64. It was half a point more accurate than x·x' + 1."""
-    return np.asarray(np.exp(products.astype(np.float64) / FEATURE_SCALE**2 - 1) + 1)
+    return np.asarray(np.exp(dots.astype(np.float64) / FEATURE_SCALE**2 - 1) + 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +27,8 @@ class Ridge:
 
     @classmethod
     def of(cls, rows: Mapping[Hashable, Features], *, earlier: "Ridge | None" = None) -> "Ridge":
-        """`earlier` only saves work. A small fit starts afresh, to be the same to the last bit."""
-        kept = earlier._only(rows) if earlier and len(rows) > _BLOCK else None
+        """`earlier` only saves work."""
+        kept = earlier._only(rows) if earlier else None
         if kept and len(kept.keys) == len(rows):
             return kept
         keys = list(dict.fromkeys([*(kept.keys if kept else ()), *rows]))
@@ -41,12 +41,12 @@ class Ridge:
             features[row] = rows[keys[row]]
         for start in range(done, len(keys), _BLOCK):
             stop = start + _BLOCK
-            _extend(inverse[:stop, :stop], _kernel(features[:stop] @ features[start:stop].T))
+            _extend(inverse[:stop, :stop], _kernel(products(features[:stop], features[start:stop])))
         return cls(keys, features, inverse)
 
     def kernel(self, queries: Features) -> Floats:
         """(q, n) for the features (q, d) of queries."""
-        return _kernel(queries.astype(np.float32) @ self.features.T)
+        return _kernel(products(queries.astype(np.float32), self.features))
 
     def project(self, queries: Features) -> tuple[Floats, Floats]:
         """For queries (q, d): v = Ak (q, n), and s (q,), the variance that the rows leave."""

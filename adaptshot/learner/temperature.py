@@ -23,9 +23,13 @@ def default_temperature(features: Features, labels: Ints, leaves: Ints, usual: f
     The ridge magnifies small differences between classes that look alike, and says less when it
     has few leaves. The constants were fitted on the training photos.
     """
-    unit = features.astype(np.float32)
-    alike = (unit @ unit.T)[labels[:, None] != labels].astype(float) / FEATURE_SCALE**2
-    closer = alike.mean() - _USUAL_LIKENESS if len(alike) else 0
+    sums = np.array(
+        [features[labels == y].sum(axis=0, dtype=np.int32) for y in set(labels.tolist())], float
+    )
+    # The mean dot product over all pairs of photos from two different classes.
+    pairs = len(labels) ** 2 - np.square(np.bincount(labels)).sum()
+    alike = (np.square(sums.sum(axis=0)).sum() - np.square(sums).sum()) / FEATURE_SCALE**2
+    closer = alike / pairs - _USUAL_LIKENESS if pairs else 0
     return float(usual * np.exp(1.7 * closer) * (1 - 0.2 / leaves.mean()))
 
 

@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 import numpy as np
@@ -21,6 +20,7 @@ MAX_FILE_BYTES = 300_000_000
 MAX_JPEG_PIXELS = 260_000_000  # a JPEG decodes at an eighth of its width and height
 MAX_OTHER_PIXELS = 80_000_000  # the other formats decode whole
 
+_TAKEN = "adaptshot date"
 _HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"mif1", b"msf1")
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -38,11 +38,11 @@ def name_of(photo: object) -> str:
     if not isinstance(photo, str | os.PathLike):
         return ""
     # A name that is not valid Unicode could be neither saved nor shown.
-    return Path(photo).name.encode(errors="replace").decode()
+    return os.path.basename(photo).encode(errors="replace").decode()  # noqa: PTH119 quicker
 
 
 def read_photo(photo: Photo, *, size: int = 224) -> Image.Image:
-    """The photo upright, in RGB and without metadata, decoded no smaller than `size` a side."""
+    """Upright RGB with no metadata but its date, decoded no smaller than `size` a side."""
     with _opened(photo) as image:
         if image is not photo:  # the caller's own image is never changed
             image.draft("RGB", (size, size))
@@ -51,13 +51,14 @@ def read_photo(photo: Photo, *, size: int = 224) -> Image.Image:
         turn = _UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
         upright = _as_rgb(image).reduce(max(1, min(image.size) // (2 * size)))  # always a copy
         upright = upright if turn is None else upright.transpose(turn)
-        upright.info = {}
+        upright.info = {_TAKEN: _date(image)}
         return upright
 
 
 def to_square(image: Image.Image, size: int) -> Pixels:
     """The whole image squashed to (size, size, 3)."""
-    return np.asarray(image.resize((size, size), Image.Resampling.BILINEAR))
+    fits = image.size == (size, size)
+    return np.asarray(image if fits else image.resize((size, size), Image.Resampling.BILINEAR))
 
 
 def to_jpeg(photo: Photo, *, longest: int) -> bytes:
@@ -72,12 +73,17 @@ def to_jpeg(photo: Photo, *, longest: int) -> bytes:
 def date_taken(photo: Photo) -> str:
     """When the camera says that it took the photo, in ISO form, or "" if it does not say."""
     with _opened(photo) as image:
-        exif = image.getexif()
+        return _date(image)
+
+
+def _date(image: Image.Image) -> str:
+    if _TAKEN in image.info or not (exif := image.getexif()):
+        return str(image.info.get(_TAKEN, ""))
+    try:
         stamp = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)
         stamp = stamp or exif.get(ExifTags.Base.DateTime)
-    try:
-        return datetime.strptime(stamp[:19], "%Y:%m:%d %H:%M:%S").isoformat() if stamp else ""
-    except (ValueError, TypeError):
+        return datetime.fromisoformat(stamp[:19].replace(":", "-", 2)).isoformat() if stamp else ""
+    except Exception:  # a damaged tag must not cost the photo
         return ""
 
 
@@ -91,7 +97,7 @@ def _opened(photo: Photo) -> Iterator[Image.Image]:
             _check_pixels(image, name, MAX_JPEG_PIXELS)
             yield image
         elif isinstance(photo, str | os.PathLike):
-            with Path(photo).expanduser().open("rb") as file:
+            with open(os.path.expanduser(photo), "rb") as file:  # noqa: PTH111, PTH123 quicker
                 yield _open_file(file, name)
         elif isinstance(photo, io.BytesIO):
             yield _open_file(photo, name)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from adaptshot.arrays import Bools, Floats, Ints, Pixels
+from adaptshot.arrays import Bools, Floats, Ints, Pixels, products
 from adaptshot.photos.align import SIDE, aligned_match, correlation, detail
 
 _FEATURES_SKETCHED, _LAYOUT_SIDE = 448, 8
@@ -31,7 +31,9 @@ _TURNED_LAYOUT = 0.98  # layouts this alike once turned are compared that way
 
 def fingerprint(pixels: Pixels) -> bytes:
     """An RGB thumbnail, `SIDE` pixels each way."""
-    return Image.fromarray(pixels).resize((SIDE, SIDE), Image.Resampling.BOX).tobytes()
+    return (
+        Image.fromarray(pixels).resize((SIDE, SIDE), Image.Resampling.BOX, reducing_gap=1).tobytes()
+    )
 
 
 class Trace(bytes):
@@ -172,7 +174,7 @@ def _alike(some: Floats, others: Floats) -> Floats:
     """For each pair of sketches, with the layouts turned and mirrored to their best."""
     layouts = others[:, _FEATURES_SKETCHED:].T
     turned = (some[:, _FEATURES_SKETCHED + order] @ layouts for order in _turns(_LAYOUT_SIDE))
-    features = some[:, :_FEATURES_SKETCHED] @ others[:, :_FEATURES_SKETCHED].T
+    features = products(some[:, :_FEATURES_SKETCHED], others[:, :_FEATURES_SKETCHED])
     return np.asarray(features + reduce(np.maximum, turned))
 
 

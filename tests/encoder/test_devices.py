@@ -16,7 +16,7 @@ def gpu(monkeypatch):
     state = SimpleNamespace(works=True, asked=[])
 
     class Session(onnxruntime.InferenceSession):
-        def __init__(self, model, options, providers):
+        def __init__(self, model, options, providers, **_):
             state.asked.append(providers)
             super().__init__(model, options, providers=[runtime.CPU])
 
