@@ -26,8 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if missing := [name for name in ("torch", "onnx") if not find_spec(name)]:
         raise AdaptShotError(
-            f"Fine-tuning needs {' and '.join(missing)}. In the project's folder, while online, "
-            'run: python -m pip install ".[train]"'
+            f"Fine-tuning needs {' and '.join(missing)}. In AdaptShot Lab's own folder, "
+            'while online, run: python -m pip install ".[train]"'
         )
     from adaptshot.training.finetune import finetune
 
@@ -36,4 +36,9 @@ def run(args: argparse.Namespace) -> None:
             args.folder, args.output, steps=args.steps, seed=args.seed, progress=progress
         )
     print(outcome)
-    print(f"Wrote {args.output}. To use it, pass --encoder to `adaptshot teach`.")
+    print(
+        f"Wrote {args.output}. It holds a tiny thumbnail of each training photo, "
+        "which anyone with the file can see."
+    )
+    if outcome.helped:
+        print("To use it, pass --encoder every time: to `teach`, and to `predict` or `report` too.")

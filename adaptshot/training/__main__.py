@@ -26,6 +26,10 @@ def main() -> None:
         help="sets to measure on instead of training on",
     )
     args = parser.parse_args()
+    if args.steps < 1 or args.seed < 0:
+        parser.error("--steps must be 1 or more, and --seed 0 or more")
+    if args.output.is_dir() or not args.output.parent.is_dir():
+        parser.error(f"{args.output} must name a file in a folder that exists")
 
     torch.set_num_threads(1)  # sums then run in one order, so a seed gives one file
     with tqdm(unit="episode", disable=None) as bar:

@@ -40,8 +40,12 @@ class Outcome:
     after: float
     gain: Estimate  # with a 95% interval over photos
 
+    @property
+    def helped(self) -> bool:
+        return self.gain.low > 0
+
     def __str__(self) -> str:
-        if self.gain.low > 0:
+        if self.helped:
             verdict = "It helped."
         elif self.gain.value > 0:
             verdict = "It did not clearly help: the gain may be chance. Keep the bundled encoder."
@@ -96,7 +100,7 @@ def finetune(
             "trained_on": record_photos(example.photo.trace for example in seen),
         }
         draft.write_bytes(to_onnx(weights, notes))
-        draft.replace(output)
+        draft.replace(_checked(output))  # another run may have taken the name meanwhile
     old, new = before.accuracy_by_photo(), after.accuracy_by_photo()
     gain, margin = float((new - old).mean()), 2 * float((new - old).std(ddof=1)) / len(new) ** 0.5
     interval = Estimate(gain, gain - margin, gain + margin)
@@ -107,12 +111,16 @@ def split(examples: Collection, rng: Generator) -> tuple[list[Example], list[Exa
     """Photos to train on, and one shot of each held-out leaf. No leaf is on both sides."""
     leaves = dict(zip(examples.groups, examples.taught, strict=True))
     counts = Counter(example.label for example in leaves.values())
-    thin = [name for name in examples.classes if counts[name] < FEWEST_LEAVES]
-    if thin or len(counts) < 2:
-        have = ", ".join(f"{name} has {counts[name]}" for name in thin or counts)
+    if len(examples.classes) < 2:
         raise InputError(
-            f"Fine-tuning takes two or more classes, each with photos of {FEWEST_LEAVES} different "
-            f"leaves ({have}). Add photos, or move the small classes out of the folder. "
+            f"Fine-tuning takes two or more classes, and the folder has {len(examples.classes)} "
+            "with usable photos. Add a sub-folder for another class."
+        )
+    if thin := [name for name in examples.classes if counts[name] < FEWEST_LEAVES]:
+        have = ", ".join(f"{name} has {counts[name]}" for name in thin)
+        raise InputError(
+            f"Fine-tuning takes photos of {FEWEST_LEAVES} different leaves of each class "
+            f"({have}). Add photos, or move the small classes out of the folder. "
             "With fewer photos, `adaptshot teach` needs no fine-tuning."
         )
     held: set[int] = set()

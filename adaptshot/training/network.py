@@ -1,4 +1,4 @@
-"""MobileNetV3-Small, frozen, with each batch normalisation folded into its convolution."""
+"""MobileNetV3-Small, with each batch normalisation folded into its convolution."""
 
 from dataclasses import dataclass
 from typing import TypeAlias

@@ -32,7 +32,8 @@ def train(
 ) -> Weights:
     """Learn the pooling, and with `network` also the convolutions of the upper blocks.
 
-    `twice` gives two views of each of some photos.
+    `twice` gives two views of each of some photos. The last step is fitted on a quarter as many
+    episodes again, drawn from both sources.
     """
     rng, total = np.random.default_rng(seed), steps + steps // 4 + 2
 

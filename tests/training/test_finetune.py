@@ -16,6 +16,7 @@ from adaptshot.cli import main
 from adaptshot.conformal import Estimate
 from adaptshot.data import SAMPLES
 from adaptshot.encoder import Encoder
+from adaptshot.errors import InputError
 from adaptshot.examples import Collection, Example
 from adaptshot.photos import find_labelled, to_jpeg
 from adaptshot.training.finetune import Outcome, finetune, split
@@ -37,6 +38,18 @@ def test_it_reports_before_and_after_and_leaves_one_file(tuned):
     assert re.search(r"on 20 others.*Before +\d+\.\d% right\nAfter +\d+\.\d%", printed, re.DOTALL)
     assert set(folder.parent.iterdir()) == {folder, output}
     assert Encoder(output).identity != Encoder().identity
+
+
+def test_it_says_that_the_file_shows_the_training_photos(tuned):
+    assert "thumbnail of each training photo" in tuned[2]
+
+
+@pytest.mark.parametrize(("low", "advised"), [(0.01, True), (-0.01, False)])
+def test_it_says_how_to_use_the_file_only_if_it_helped(low, advised, monkeypatch, capsys):
+    outcome = Outcome(40, 20, 0.8, 0.85, Estimate(0.05, low, 0.1 - low))
+    monkeypatch.setattr("adaptshot.training.finetune.finetune", lambda *_, **__: outcome)
+    assert main(["finetune", "photos", "-o", "new.onnx"]) == 0
+    assert ("--encoder every time" in capsys.readouterr().out) == advised
 
 
 def test_exactly_the_training_photos_are_recognised_even_when_sent_again(tuned):
@@ -111,6 +124,20 @@ def test_a_mistake_is_named_and_no_file_changes(options, complaint, tmp_path, mo
     assert main(["finetune", str(SAMPLES / "labelled"), *options]) == 1
     assert complaint in capsys.readouterr().err
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"old.onnx": b"old"}
+
+
+def test_one_class_is_not_blamed_on_too_few_photos(invent):
+    rng = np.random.default_rng(0)
+    examples = Collection(Example(photo, "rust") for photo in invent(rng, [0] * 25))
+    with pytest.raises(InputError, match="has 1 with usable photos"):
+        split(examples, rng)
+
+
+def test_a_file_that_appears_during_training_is_kept(tuned, tmp_path):
+    output = tmp_path / "new.onnx"
+    with pytest.raises(InputError, match="Give a new name"):
+        finetune(tuned[0], output, steps=1, progress=lambda *_: output.write_bytes(b"theirs"))
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == {output: b"theirs"}
 
 
 def test_stopping_half_way_leaves_no_file(tuned, tmp_path):

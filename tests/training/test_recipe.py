@@ -14,6 +14,7 @@ from adaptshot.encoder import BUNDLED, FEATURE_SCALE, Encoder
 from adaptshot.examples import Example
 from adaptshot.photos import read_photo, to_square
 from adaptshot.training import measure, pooling, recipe, scenery
+from adaptshot.training.__main__ import main
 from adaptshot.training.episodes import of_classes, of_single_photos
 from adaptshot.training.graph import read_weights, to_onnx
 from adaptshot.training.lesions import infected, invent
@@ -121,3 +122,17 @@ def test_the_temperature_that_drew_the_labels_is_found():
     labels = (outputs / 0.2 + rng.gumbel(size=outputs.shape)).argmax(axis=1)
     found = measure.best_temperature([measure.Answers(np.arange(len(labels)), outputs, labels)])
     assert found == pytest.approx(0.2, rel=0.06)
+
+
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [(["missing/new.onnx"], "folder that exists"), (["new.onnx", "--steps", "0"], "1 or more")],
+)
+def test_rebuilding_names_a_mistake_before_it_trains(
+    words, complaint, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.argv", ["training", "photos", *words])
+    with pytest.raises(SystemExit):
+        main()
+    assert complaint in capsys.readouterr().err
