@@ -33,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from adaptshot import FewShotLearner
+    from adaptshot.project.verdicts import as_shown
 
     learner = FewShotLearner.load(args.file, **learner_options(args))
     photos = [photo for place in args.places for photo in _photos_at(place.expanduser())]
@@ -41,6 +42,7 @@ def run(args: argparse.Namespace) -> None:
     def results(*, with_bar: bool) -> Iterator[tuple[Path, Prediction]]:
         with progress_bar("Answering", hidden=not with_bar) as progress:
             for photo, result in zip(photos, learner.predict_stream(photos), strict=True):
+                result = as_shown(result)
                 yield photo, result
                 tally[_outcome(result)] += 1
                 progress(tally.total(), len(photos))

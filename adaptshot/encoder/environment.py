@@ -42,7 +42,7 @@ class EnvironmentReport:
         return "\n".join(f"{name + ':':<10}{value}" for name, value in rows.items())
 
     def _repr_html_(self) -> str:
-        return f'<pre style="white-space:pre-wrap">{escape(repr(self))}</pre>'
+        return f'<pre style="white-space:pre-wrap">\n{escape(repr(self))}</pre>'
 
 
 def check_environment() -> EnvironmentReport:

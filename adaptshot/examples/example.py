@@ -19,7 +19,7 @@ class Chosen(StrEnum):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class EncodedPhoto:
-    """All that an answer needs of a photo, in about 15 KB."""
+    """All that an answer needs of a photo, in about 10 KB."""
 
     name: str  # the file's name; never its whole path, which would travel with a shared project
     fingerprint: bytes = field(repr=False)  # for spotting repeats

@@ -79,7 +79,7 @@ class OpenFile:
 
     def read(self, known: Saved = NOTHING) -> Saved:
         """Everything in the file. Photos that are unchanged since `known` are not read again."""
-        rows = self._database.execute
+        rows = self._rows
         try:
             encoder = self._meta("encoder")
             photos = self._read_photos(_photos(known), encoder)
@@ -137,7 +137,7 @@ class OpenFile:
         """How many labels and notes only this file has, if people have worked on it in steps."""
         if not self._meta("worked_on"):
             return 0
-        rows = self._database.execute
+        rows = self._rows
         held = {*rows("SELECT photo, label FROM examples"), *rows("SELECT * FROM notes")}
         for other in others:
             held -= _by_key(other).keys()
@@ -148,22 +148,24 @@ class OpenFile:
         for table in ("examples", "photos", "notes", "settings", "files"):
             self._database.execute(f"DELETE FROM {table}")
 
+    def _rows(self, query: str, values: tuple[str, ...] = ()) -> list[Any]:
+        """All at once: a half-read cursor in a traceback would keep the file locked."""
+        return self._database.execute(query, values).fetchall()
+
     def _meta(self, key: str) -> str:
         row = self._database.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
         return row[0] if row else ""
 
     def _read_photos(self, known: dict[str, KeptPhoto], encoder: str) -> dict[str, KeptPhoto]:
-        rows = self._database.execute
+        rows = self._rows
         if not known:
             return {row[0]: _photo(encoder, *row) for row in rows("SELECT * FROM photos")}
         photos = {}
-        for id_, checksum in rows("SELECT id, checksum FROM photos").fetchall():
+        for id_, checksum in rows("SELECT id, checksum FROM photos"):
             if id_ in known and _row(known[id_])[8] == checksum:
                 photos[id_] = known[id_]
             else:
-                photos[id_] = _photo(
-                    encoder, *rows("SELECT * FROM photos WHERE id = ?", (id_,)).fetchone()
-                )
+                photos[id_] = _photo(encoder, *rows("SELECT * FROM photos WHERE id = ?", (id_,))[0])
         return photos
 
 

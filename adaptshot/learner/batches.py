@@ -1,7 +1,7 @@
 """Work on a stream of photos, on all cores or on any executor, in bounded memory."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from itertools import islice
@@ -27,7 +27,7 @@ def in_batches(
     """Each photo with its result, in order, with only a bounded number in flight."""
     # Batches start small, so that a few photos still spread over the cores.
     largest, in_flight = (32, 256) if executor else (8, 4 * encoder.threads)
-    waiting = iter(photos) if isinstance(photos, Sized) else (_detached(encoder, p) for p in photos)
+    waiting = (_detached(encoder, photo) for photo in photos)
     pending: deque[tuple[list[Item], Future[list[Result | PhotoError]]]] = deque()
 
     def work_ahead() -> bool:
@@ -61,7 +61,7 @@ def in_batches(
 
 
 def _detached(encoder: Encoder, photo: Item) -> Any:
-    """A generator may refill its array, or close its image, before a worker gets to it."""
+    """A generator may refill an array or close an image, and two threads cannot load one image."""
     if isinstance(photo, np.ndarray | Image.Image):
         with suppress(PhotoError):  # the worker reports it
             return read_photo(photo, size=encoder.size)

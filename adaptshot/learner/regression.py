@@ -20,7 +20,7 @@ class Regression:
         """One-hot `targets` (n, classes) and `groups` (n,) go with the photos."""
         views = min(len(photo.features) for photo in photos) if len(photos) <= _FEW_PHOTOS else 1
         rows: dict[Hashable, Features] = {
-            (photo.id, view): photo.features[view] for view in range(views) for photo in photos
+            (photo, view): photo.features[view] for view in range(views) for photo in photos
         }
         self.ridge = Ridge.of(rows, earlier=earlier)
         place = {key: index for index, key in enumerate(self.ridge.keys)}

@@ -28,7 +28,7 @@ def collect(
     farms = [None] * len(names) if groups is None else list(in_order(groups, "groups"))
     check_size(len(names), len(set(map(label_key, names))))
     photos = in_order(photos, "photos")
-    _check_counts(len(photos) if isinstance(photos, Sized) else len(names), names, farms)
+    _check_counts(len(photos) if isinstance(photos, list | tuple) else len(names), names, farms)
     examples, problems = [], []
     read = batches.stream(intake.keep, encoder, photos)
     for index, (name, farm, kept) in enumerate(zip(names, farms, read, strict=False), 1):

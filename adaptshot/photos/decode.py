@@ -44,11 +44,12 @@ def name_of(photo: object) -> str:
 def read_photo(photo: Photo, *, size: int = 224) -> Image.Image:
     """Upright RGB with no metadata but its date, decoded no smaller than `size` a side."""
     with _opened(photo) as image:
-        if image is not photo:  # the caller's own image is never changed
+        # The caller's own image is never changed, and a HEIC's draft is only its thumbnail.
+        if image is not photo and image.format == "JPEG":
             image.draft("RGB", (size, size))
         image.load()
         # Not `exif_transpose`: it rewrites the EXIF, and fails on the odd tags of some phones.
-        turn = _UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+        turn = _UPRIGHT.get(_exif(image).get(ExifTags.Base.Orientation, 1))
         upright = _as_rgb(image).reduce(max(1, min(image.size) // (2 * size)))  # always a copy
         upright = upright if turn is None else upright.transpose(turn)
         upright.info = {_TAKEN: _date(image)}
@@ -76,8 +77,15 @@ def date_taken(photo: Photo) -> str:
         return _date(image)
 
 
+def _exif(image: Image.Image) -> Image.Exif:
+    try:
+        return image.getexif()
+    except Exception:  # a damaged header must not cost the photo
+        return Image.Exif()
+
+
 def _date(image: Image.Image) -> str:
-    if _TAKEN in image.info or not (exif := image.getexif()):
+    if _TAKEN in image.info or not (exif := _exif(image)):
         return str(image.info.get(_TAKEN, ""))
     try:
         stamp = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)

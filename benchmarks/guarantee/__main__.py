@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from field import Field
-from habits import HABITS, at_random, class_by_class, measure, only_confident
+from habits import HABITS, any_confident, at_random, class_by_class, measure, only_confident
 from situations import SITUATIONS
 
 
@@ -35,7 +35,7 @@ def thin_start(field, episodes):
         habit.__name__.replace("_", " "): " / ".join(
             map(str, measure(field, habit, workbench=False, episodes=episodes, start=1))
         )
-        for habit in (at_random, class_by_class, only_confident)
+        for habit in (at_random, class_by_class, only_confident, any_confident)
     }
 
 

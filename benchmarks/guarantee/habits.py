@@ -55,6 +55,14 @@ def only_confident(field, learner, pool, draw):
                 yield example, "confirmed"
 
 
+def any_confident(field, learner, pool, draw):
+    """Confirms each right guess of 70% or more, even while the learner cannot tell yet."""
+    for example in pool:
+        result = learner.predict(example.photo)
+        if result.prediction == example.label and result.calibrated_confidence >= 0.7:
+            yield example, "confirmed"
+
+
 def with_repeats(field, learner, pool, draw):
     for example in pool:
         repeats = [example, field.altered(example, resent), field.altered(example, burst)]

@@ -147,3 +147,7 @@ def test_features_of_two_encoders_never_mix(learner, encoder_file, tmp_path):
     assert {example.photo.encoder for example in other.examples} == {other.encoder.identity}
     with pytest.raises(PhotoError, match="another encoder"):
         other.predict(learner.encode(QUERIES[0]))
+    afresh = FewShotLearner(encoder=encoder_file)
+    for each in (other, afresh):  # the originals give other features than the working copies
+        each.load_support_images(PATHS, LABELS)
+    assert other.predict_many(QUERIES) == afresh.predict_many(QUERIES)

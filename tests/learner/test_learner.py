@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from tqdm import tqdm
 
 from adaptshot import AdaptShotWarning, FewShotLearner, Verdict, evaluate
 from adaptshot.data import SAMPLES, sample_images, sample_queries
@@ -237,6 +238,10 @@ def test_a_generator_may_reuse_its_array_or_close_its_image(learner):
     expected = learner.predict_many(QUERIES * 5)
     assert taught(camera(PATHS), LABELS).predict_many(opened(QUERIES * 5)) == expected
     assert taught(opened(PATHS), LABELS).predict_many(camera(QUERIES * 5)) == expected
+    with tqdm(camera(PATHS)) as photos, tqdm(camera(QUERIES * 5)) as queries:
+        assert taught(photos, LABELS).predict_many(queries) == expected
+    with Image.open(QUERIES[0]) as image:
+        assert learner.predict_many([image] * 8) == expected[:1] * 8
 
 
 def test_no_answer_stands_alone_while_a_whole_class_is_set_aside():

@@ -220,3 +220,10 @@ def test_links_are_followed_but_not_in_circles(tmp_path):
     (tmp_path / "top/rust").symlink_to(tmp_path / "store")
     (tmp_path / "top/again").symlink_to(tmp_path / "top")
     assert find_photos(tmp_path / "top") == [tmp_path / "top/rust/a.jpg"]
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP"])
+def test_a_garbled_exif_header_does_not_cost_the_photo(leaf, kind):
+    photo = saved(leaf, kind, exif=b"Exif\0\0" + bytes(40), dpi=(72, 72))
+    assert gap(read_photo(photo), leaf) < 6
+    assert date_taken(photo) == ""

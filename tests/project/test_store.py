@@ -146,3 +146,18 @@ def test_a_saved_learner_and_a_project_open_each_other(learner, tmp_path, photos
     project.set_alpha(0.25)
     loaded = FewShotLearner.load(path)
     assert ("healthy" in loaded.classes, loaded.conformal_alpha) == (True, 0.25)
+
+
+def test_a_failed_read_leaves_the_file_unlocked(learner, tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    learner.save(tmp_path / "a.adaptshot")
+    with monkeypatch.context() as patch:
+        patch.setattr(store, "_photo", interrupt)
+        with pytest.raises(KeyboardInterrupt) as kept_as_a_notebook_keeps_it:
+            store.load(tmp_path / "a.adaptshot")
+    learner.conformal_alpha = 0.2
+    learner.save(tmp_path / "a.adaptshot")
+    assert kept_as_a_notebook_keeps_it.traceback
+    assert store.load(tmp_path / "a.adaptshot").settings["conformal_alpha"] == 0.2
