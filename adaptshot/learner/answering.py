@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from adaptshot.arrays import Features
+from adaptshot.errors import PhotoError
 from adaptshot.examples import Chosen, KeptPhoto
 from adaptshot.learner.fit import Fit, is_novel
 from adaptshot.learner.habits import SURE_LEAD
@@ -54,8 +55,19 @@ def answer_plant(fit: Fit, leaves: Features, alpha: float, per_class: bool) -> P
     return replace(plant, p_values=ranks, ood_flag=2 * novel >= len(each), odd_leaf=novel > 0)
 
 
-def unreadable(name: str, error: str, alpha: float) -> Prediction:
-    return Prediction({}, {}, False, alpha, Support(), name, error)
+def answer_batch(
+    fit: Fit, batch: Sequence[tuple[str, Features | PhotoError]], alpha: float, per_class: bool
+) -> list[Prediction]:
+    """One prediction for each (name, features), with a photo that failed in its own place."""
+    names = [name for name, row in batch if not isinstance(row, PhotoError)]
+    rows = np.array([row for _, row in batch if not isinstance(row, PhotoError)])
+    answers = iter(answer(fit, rows, names, alpha, per_class) if names else ())
+    return [
+        Prediction({}, {}, False, alpha, Support(), name, str(row))
+        if isinstance(row, PhotoError)
+        else next(answers)
+        for name, row in batch
+    ]
 
 
 def infer_chosen(

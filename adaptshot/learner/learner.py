@@ -24,12 +24,7 @@ from adaptshot.examples import (
     KeptPhoto,
     Saved,
 )
-from adaptshot.learner import (
-    answering,
-    batches,
-    intake,
-    teaching,
-)
+from adaptshot.learner import answering, batches, intake, teaching
 from adaptshot.learner.arguments import Place, check_switch, group_name, photos_in, several
 from adaptshot.learner.display import counted, coverage_target, html_table
 from adaptshot.learner.fit import Fit
@@ -223,19 +218,10 @@ class FewShotLearner:
     ) -> Iterator[Prediction]:
         """Like `predict_many`, but lazy, in constant memory, and with no warning."""
         fit, alpha, per_class = self._fitted(), self._alpha, self.per_class
-        for batch in batches.in_batches(
-            intake.features_of, self._encoder, photos_in(photos), executor
-        ):
-            read = [(_name(p), row) for p, row in batch if not isinstance(row, PhotoError)]
-            names, rows = zip(*read, strict=True) if read else ((), ())
-            answers = iter(
-                answering.answer(fit, np.array(rows), names, alpha, per_class) if read else ()
-            )
-            for photo, row in batch:
-                broken = isinstance(row, PhotoError)
-                yield (
-                    answering.unreadable(_name(photo), str(row), alpha) if broken else next(answers)
-                )
+        photos = photos_in(photos)
+        for batch in batches.in_batches(intake.features_of, self._encoder, photos, executor):
+            named = [(_name(photo), features) for photo, features in batch]
+            yield from answering.answer_batch(fit, named, alpha, per_class)
 
     def predict_plant(self, photos: Iterable[AnyPhoto] | Place) -> Prediction:
         """One answer from several leaves of one plant."""
