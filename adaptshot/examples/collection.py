@@ -89,6 +89,11 @@ class Collection:
         traces = (example.photo.trace for example in self.taught)
         return [numbers.setdefault(first.get(trace, trace), len(numbers)) for trace in traces]
 
+    @property
+    def independent(self) -> list[Example]:
+        """One taught example of each group."""
+        return [self.taught[i] for i in self.one_of_each_group(range(len(self.taught)))]
+
     def one_of_each_group(self, among: Iterable[int]) -> list[int]:
         """Of these indices into `taught`."""
         return list({self.groups[index]: index for index in among}.values())

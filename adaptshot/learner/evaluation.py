@@ -121,8 +121,8 @@ def _leaves(
     }
     examples = teaching.collect(learner.encoder, list(some), some.values(), None, progress)
     leaves = defaultdict(list)
-    for index in examples.one_of_each_group(range(len(examples.taught))):
-        leaves[examples.taught[index].label].append(examples.taught[index])
+    for example in examples.independent:
+        leaves[example.label].append(example)
     return dict(leaves)
 
 

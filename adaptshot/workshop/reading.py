@@ -116,7 +116,7 @@ def _taught_from(folder: Path) -> FewShotLearner:
 
 def _one_of_each_leaf(examples: Collection, encoder: Encoder) -> list[Example]:
     """So that no leaf both calibrates and tests. Those that trained the encoder would flatter."""
-    leaves = list(dict(zip(examples.groups, examples.taught, strict=True)).values())
+    leaves = examples.independent
     trained = encoder.was_trained_on([example.photo.trace for example in leaves])
     return [example for example, seen in zip(leaves, trained, strict=True) if not seen]
 

@@ -55,7 +55,7 @@ class Field:
         self._paths = {example.photo: path for path, example in read.items()}
         self.everything = Collection(read.values())
         # One shot of each leaf, so that no fresh photo repeats a labelled one.
-        leaves = dict(zip(self.everything.groups, self.everything.taught, strict=True)).values()
+        leaves = self.everything.independent
         self.by_class = {label: [e for e in leaves if e.label == label] for label in paths}
         self.altered = cache(self._altered)
 
